@@ -1,0 +1,1 @@
+idemsim_add_subdirectories()
