@@ -62,7 +62,8 @@ class Database {
   // Drain these after execute, disconnect and advance. They come in the order they happened.
   virtual std::optional<Completion> take_completion() = 0;
 
-  // The next timeout or deadlock check.
+  // The next timeout or deadlock check. Those that are due also fire before execute and disconnect
+  // do their own work.
   virtual std::optional<WallTime> next_deadline() = 0;
   virtual void advance(WallTime now) = 0;
 

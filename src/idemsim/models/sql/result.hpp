@@ -34,6 +34,9 @@ struct Error {
   std::string_view message;
 };
 
+// What every statement answers once the server has closed its session.
+inline constexpr Error kSessionClosed{"08003", "the server has closed the connection"};
+
 struct Result {
   const Error* error = nullptr;
   std::span<const std::string_view> columns;
@@ -55,5 +58,7 @@ struct Result {
 
 // One line: "INSERT 1", "no rows", "id=1", "ERROR 23505 duplicate key value ...".
 std::string to_text(const Result& result);
+// "id=1 order_id='order-1'"
+std::string row_to_text(std::span<const std::string_view> columns, const Value* cells);
 
 }  // namespace idemsim::sql

@@ -1,10 +1,13 @@
 // A parameter or a cell. It views its text, which lives until the run ends.
 #pragma once
 
+#include <compare>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
+#include "idemsim/sim/hash.hpp"
 #include "idemsim/sim/time.hpp"
 
 namespace idemsim::sql {
@@ -39,6 +42,27 @@ class Value {
 
   // Any value as PostgreSQL prints it; null is the empty string.
   [[nodiscard]] std::string text() const;
+  // What it counts for in Database::stored_bytes.
+  [[nodiscard]] std::size_t bytes() const {
+    if (type_ == Type::kText || type_ == Type::kNull) return size_;
+    return type_ == Type::kBoolean ? 1 : sizeof(data_.number);
+  }
+  [[nodiscard]] std::uint64_t hash() const {
+    return type_ == Type::kText ? hash_text(view()) : static_cast<std::uint64_t>(data_.number);
+  }
+
+  // As IS NOT DISTINCT FROM: two nulls are equal.
+  friend bool operator==(const Value& left, const Value& right) {
+    if (left.type_ != right.type_) return false;
+    if (left.type_ == Type::kText) return left.view() == right.view();
+    return left.data_.number == right.data_.number;
+  }
+  // Text is ordered by its bytes, and null comes first.
+  friend std::strong_ordering operator<=>(const Value& left, const Value& right) {
+    if (left.type_ != right.type_) return left.type_ <=> right.type_;
+    if (left.type_ == Type::kText) return left.view() <=> right.view();
+    return left.data_.number <=> right.data_.number;
+  }
 
  private:
   union Data {
