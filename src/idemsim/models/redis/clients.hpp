@@ -1,0 +1,97 @@
+// What the model remembers of connections. Most never need a record here.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <string_view>
+#include <vector>
+
+#include "idemsim/models/redis/store.hpp"
+#include "idemsim/models/redis/value.hpp"
+
+namespace idemsim::redis {
+
+struct Command;
+
+struct Transaction {
+  struct Queued {
+    const Command* command;
+    Arguments arguments;
+  };
+  struct Watched {
+    Entry* entry;
+    std::uint32_t version;
+  };
+
+  void clear() {
+    open = rejected = writes = false;
+    queued.clear();
+    watched.clear();
+  }
+
+  bool open = false;
+  bool rejected = false;  // A command could not be queued.
+  bool writes = false;
+  std::vector<Queued> queued;
+  std::vector<Watched> watched;
+};
+
+struct Client {
+  [[nodiscard]] std::size_t subscriptions() const { return channels.size() + patterns.size(); }
+
+  std::string_view name;
+  Transaction transaction;
+  std::vector<std::string_view> channels;
+  std::vector<std::string_view> patterns;
+};
+
+// A channel or a pattern, with its subscribers in order of arrival.
+struct Topic {
+  struct Subscriber {
+    Session* session;
+    Subscriber* next;
+  };
+
+  Topic(const Name& its_name, Topic* its_chain) : name(its_name), chain(its_chain) {}
+
+  Name name;
+  Topic* chain;
+  Subscriber* first = nullptr;
+};
+
+class Topics {
+ public:
+  void reset() {
+    table_.reset();
+    all_.clear();
+  }
+  void subscribe(Arena& arena, std::string_view name, Session& session);
+  void unsubscribe(std::string_view name, const Session& session);
+  [[nodiscard]] Topic* find(std::string_view name) const {
+    return table_ ? table_->find(Name(name)) : nullptr;
+  }
+  // In order of first use, with those that everyone has left.
+  [[nodiscard]] const std::vector<Topic*>& all() const { return all_; }
+
+ private:
+  std::optional<NameTable<Topic>> table_;
+  std::vector<Topic*> all_;
+};
+
+class Clients {
+ public:
+  void reset();
+  // Makes the record on first use. Its number, Session::state, is also the client's id.
+  Client& of(Session& session);
+  // Ends the session's transaction and subscriptions, and forgets its name.
+  void forget(Session& session);
+
+  Topics channels;
+  Topics patterns;
+
+ private:
+  std::deque<Client> records_;  // Kept from run to run, for their capacity.
+  std::uint32_t used_ = 0;
+};
+
+}  // namespace idemsim::redis
