@@ -30,7 +30,6 @@ struct Collection {
   struct Iterator {
     Member* at;
     Member& operator*() const { return *at; }
-    // An absent member keeps its `next`, so a loop may remove the member that it is at.
     void operator++() { at = at->next; }
     bool operator==(const Iterator&) const = default;
   };
@@ -39,6 +38,15 @@ struct Collection {
 
   [[nodiscard]] Iterator begin() const { return {ring.next}; }
   [[nodiscard]] Iterator end() { return {&ring}; }
+  // Walks from the nearer end.
+  [[nodiscard]] Member& at(std::size_t position) const {
+    const bool forward = position < size / 2;
+    Member* member = forward ? ring.next : ring.previous;
+    for (std::size_t steps = forward ? position : size - 1 - position; steps > 0; --steps) {
+      member = forward ? member->next : member->previous;
+    }
+    return *member;
+  }
   [[nodiscard]] Member* find(std::string_view name) const {
     Member* member = index.find(Name(name));
     return member != nullptr && member->previous != nullptr ? member : nullptr;

@@ -1,0 +1,1 @@
+idemsim_tests(redis idemsim_redis)
