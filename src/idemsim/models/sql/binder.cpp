@@ -195,14 +195,8 @@ Expression Binder::bind_operator(const PgQuery__AExpr& call) {
       resolve(arguments[2], type);
       return make_call(Op::kCase, type, std::move(arguments));
     }
-    case PG_QUERY__A__EXPR__KIND__AEXPR_IN: {
-      const Nodes list = list_in(*call.rexpr);
-      std::vector<Node*> nodes{call.lexpr};
-      nodes.insert(nodes.end(), list.begin(), list.end());
-      Expression in = bind_list(Op::kIn, nodes, "IN");
-      in.type = Type::kBoolean;
-      return negate_if(name == "<>", std::move(in));
-    }
+    case PG_QUERY__A__EXPR__KIND__AEXPR_IN:
+      return negate_if(name == "<>", bind_in(*call.lexpr, list_in(*call.rexpr)));
     case PG_QUERY__A__EXPR__KIND__AEXPR_BETWEEN:
     case PG_QUERY__A__EXPR__KIND__AEXPR_NOT_BETWEEN:
       return bind_between(call);
@@ -220,6 +214,34 @@ Expression Binder::bind_sign(std::string_view sign, const Node& node) {
   }
   return make_call(Op::kMultiply, type, std::move(operand),
                    make_constant(Value::of_integer(-1), Type::kInt2));
+}
+
+// As in PostgreSQL, several items that read no column share one type and are tried first.
+Expression Binder::bind_in(const Node& subject, Nodes nodes) {
+  const Expression wanted = bind(subject);
+  std::vector<Expression> items;
+  std::vector<Expression> list{wanted};
+  for (const Node* node : nodes) {
+    items.push_back(bind(*node));
+    if (!items.back().reads_row) list.push_back(items.back());
+  }
+  const Type widest = std::ranges::max_element(list, {}, &Expression::type)->type;
+  const auto fits_list = [&](const Expression& item) {
+    return item.type == Type::kUnknown || same_family(item.type, widest);
+  };
+  std::vector<Expression> tests;
+  if (list.size() > 2 && std::ranges::all_of(list, fits_list)) {
+    for (Expression& item : list) resolve(item, widest == Type::kUnknown ? Type::kText : widest);
+    tests.push_back(make_call(Op::kIn, Type::kBoolean, std::move(list)));
+    std::erase_if(items, [](const Expression& item) { return !item.reads_row; });
+  }
+  const auto subject_again = [&] {
+    return wanted.type == Type::kUnknown ? use_again(wanted) : bind(subject);
+  };
+  for (Expression& item : items)
+    tests.push_back(apply("=", tests.empty() ? wanted : subject_again(), std::move(item)));
+  return tests.size() == 1 ? std::move(tests[0])
+                           : make_call(Op::kOr, Type::kBoolean, std::move(tests));
 }
 
 Expression Binder::bind_between(const PgQuery__AExpr& call) {

@@ -41,6 +41,7 @@ class Binder : public Coercion {
   Expression bind_operator(const PgQuery__AExpr& call);
   Expression bind_sign(std::string_view sign, const Node& node);
   Expression bind_binary(std::string_view name, const Node& left, const Node& right);
+  Expression bind_in(const Node& subject, Nodes nodes);
   Expression bind_between(const PgQuery__AExpr& call);
   Expression bind_logic(const PgQuery__BoolExpr& logic);
   Expression bind_boolean_test(const PgQuery__BooleanTest& test);

@@ -69,6 +69,11 @@ Expression Coercion::parameter(int number) {
   return make_leaf(Op::kParameter, parameters_[index], index);
 }
 
+Expression Coercion::use_again(const Expression& unknown) {
+  if (unknown.op == Op::kParameter) ++unresolved_uses_;
+  return unknown;
+}
+
 std::vector<Type> Coercion::parameter_types() const {
   const auto unknown = std::ranges::find(parameters_, Type::kUnknown);
   if (unknown != parameters_.end()) {
@@ -99,7 +104,6 @@ Type Coercion::unify(std::span<Expression* const> expressions, std::string_view 
   for (const Expression* expression : expressions) {
     const Type type = expression->type;
     if (common != Type::kUnknown && type != Type::kUnknown && !same_family(common, type)) {
-      if (construct == "IN") throw_no_operator(common, "=", type);
       throw SqlError("42804", "{} types {} and {} cannot be matched", construct, name_of(common),
                      name_of(type));
     }
@@ -144,6 +148,9 @@ Expression Coercion::convert(Expression expression, ColumnType type, Op length_o
   // PostgreSQL keeps days apart from hours, and prints them so.
   if (expression.type == Type::kInterval && is_text(type.type))
     refuse("turning an interval into text");
+  const bool widens = same_family(expression.type, type.type) &&
+                      (is_text(type.type) || expression.type < type.type);
+  if (widens && expression.op <= Op::kExcluded) expression.type = type.type;
   if (expression.type != type.type)
     expression = make_call(Op::kCast, type.type, std::move(expression));
   if (type.length == 0) return expression;
@@ -178,6 +185,8 @@ Expression Coercion::apply_arithmetic(Op op, std::string_view name, Expression l
   const Type known = std::max(left.type, right.type);
   if (known == Type::kUnknown)
     throw SqlError("42725", "operator is not unique: unknown {} unknown", name);
+  if (op == Op::kSubtract && left.type == Type::kUnknown && is_text(known))
+    refuse("the operator - of jsonb");
   const Type other = operand_beside(known, op);
   const Type type = arithmetic_type(left.type == Type::kUnknown ? other : left.type, op,
                                     right.type == Type::kUnknown ? other : right.type);

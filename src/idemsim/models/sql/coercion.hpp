@@ -15,6 +15,8 @@ class Coercion {
   explicit Coercion(Arena& arena) : arena_(arena) {}
 
   Expression parameter(int number);
+  // A copy of an expression of unknown type, which needs a type of its own.
+  Expression use_again(const Expression& unknown);
   // Call last. Fails if a parameter is still without a type.
   [[nodiscard]] std::vector<Type> parameter_types() const;
 

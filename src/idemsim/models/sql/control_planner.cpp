@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <utility>
 
 #include "idemsim/models/sql/planner.hpp"
@@ -9,14 +10,6 @@
 
 namespace idemsim::sql {
 namespace {
-
-constexpr auto kSettingNames = std::to_array<std::pair<std::string_view, Setting>>({
-    {"lock_timeout", Setting::kLockTimeout},
-    {"statement_timeout", Setting::kStatementTimeout},
-    {"idle_in_transaction_session_timeout", Setting::kIdleTimeout},
-    {"deadlock_timeout", Setting::kDeadlockTimeout},
-    {"default_transaction_isolation", Setting::kDefaultIsolation},
-});
 
 std::string setting_text(const Node& node) {
   if (node.node_case != PG_QUERY__NODE__NODE_A_CONST) refuse_node(node);
@@ -53,12 +46,16 @@ std::int32_t read_timeout(std::string_view name, std::string_view text) {
   if (error != std::errc() || octal || found == kUnits.end())
     refuse("the value '{}' for {}", text, name);
   const double milliseconds = number * found->second;
-  const double least = name == "deadlock_timeout" ? 1 : 0;
-  if (!(milliseconds >= least && milliseconds <= INT32_MAX)) throw_invalid_setting(name, text);
+  if (!(std::abs(milliseconds) <= INT32_MAX)) throw_invalid_setting(name, text);
   const auto whole = static_cast<std::int32_t>(milliseconds);
-  const bool rounded = number * 2 != static_cast<double>(static_cast<std::int64_t>(number * 2)) &&
-                       found->second > 1e3;
+  // A fraction of a unit is rounded to the next smaller unit, which only halves always survive.
+  const bool rounded = found->second > 1e3 && std::fmod(number, 0.5) != 0;
   if (whole != milliseconds || rounded) refuse("the value '{}' for {}", text, name);
+  const int least = name == "deadlock_timeout" ? 1 : 0;
+  if (whole < least) {
+    throw SqlError("22023", "{} ms is outside the valid range for parameter \"{}\" ({} .. {})",
+                   whole, name, least, INT32_MAX);
+  }
   return whole;
 }
 

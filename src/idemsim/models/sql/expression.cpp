@@ -1,5 +1,6 @@
 #include "idemsim/models/sql/expression.hpp"
 
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -80,14 +81,14 @@ Value choose_among(Op op, Arguments arguments, const Scope& scope) {
 
 Value is_in(Arguments arguments, const Scope& scope) {
   const Value wanted = evaluate(arguments[0], scope);
-  if (wanted.null()) return wanted;
-  Value result = Value::of_boolean(false);
+  bool found = false;
+  bool has_null = wanted.null();
   for (const Expression& argument : arguments.subspan(1)) {
     const Value value = evaluate(argument, scope);
-    if (value == wanted) return Value::of_boolean(true);
-    if (value.null()) result = value;
+    found |= !value.null() && value == wanted;
+    has_null |= value.null();
   }
-  return result;
+  return found || !has_null ? Value::of_boolean(found) : Value();
 }
 
 Value next_value(const Expression& sequence, const Scope& scope) {
@@ -144,17 +145,37 @@ Value apply_strict(const Expression& call, const Scope& scope) {
   return apply_binary(call, left, right, *scope.arena);
 }
 
-void fold_case(Arguments arguments, const Scope& scope) {
-  for (; arguments.size() > 1; arguments = arguments.subspan(2)) {
-    fold(arguments[0], scope);
-    if (!arguments[0].constant) {
-      fold(arguments[1], scope);
-    } else if (is_true(evaluate(arguments[0], scope))) {
-      fold(arguments[1], scope);
-      return;
+Value compute_plainly(const Expression& expression, const Scope& scope) {
+  const Arguments arguments = expression.arguments;
+  switch (expression.op) {
+    case Op::kExcluded:
+      return scope.excluded[expression.index];
+    case Op::kNextValue:
+      return next_value(expression, scope);
+    case Op::kTransactionTime:
+      return Value::of_timestamp(scope.transaction_time);
+    case Op::kStatementTime:
+      return Value::of_timestamp(scope.statement_time);
+    case Op::kClockTime:
+      return Value::of_timestamp(scope.clock_time);
+    case Op::kAnd:
+    case Op::kOr:
+      return connect_all(arguments, expression.op == Op::kOr, scope);
+    case Op::kCase:
+      return choose_case(arguments, scope);
+    case Op::kCoalesce:
+    case Op::kGreatest:
+    case Op::kLeast:
+      return choose_among(expression.op, arguments, scope);
+    case Op::kIn:
+      return is_in(arguments, scope);
+    case Op::kSame: {
+      const Value left = evaluate(arguments[0], scope);
+      return Value::of_boolean(left == evaluate(arguments[1], scope));
     }
+    default:
+      return apply_strict(expression, scope);
   }
-  fold(arguments[0], scope);
 }
 
 }  // namespace
@@ -194,57 +215,13 @@ Expression make_call(Op op, Type type, Expression left, Expression right) {
 }
 
 Value compute(const Expression& expression, const Scope& scope) {
-  const Arguments arguments = expression.arguments;
-  switch (expression.op) {
-    case Op::kExcluded:
-      return scope.excluded[expression.index];
-    case Op::kNextValue:
-      return next_value(expression, scope);
-    case Op::kTransactionTime:
-      return Value::of_timestamp(scope.transaction_time);
-    case Op::kStatementTime:
-      return Value::of_timestamp(scope.statement_time);
-    case Op::kClockTime:
-      return Value::of_timestamp(scope.clock_time);
-    case Op::kAnd:
-    case Op::kOr:
-      return connect_all(arguments, expression.op == Op::kOr, scope);
-    case Op::kCase:
-      return choose_case(arguments, scope);
-    case Op::kCoalesce:
-    case Op::kGreatest:
-    case Op::kLeast:
-      return choose_among(expression.op, arguments, scope);
-    case Op::kIn:
-      return is_in(arguments, scope);
-    case Op::kSame: {
-      const Value left = evaluate(arguments[0], scope);
-      return Value::of_boolean(left == evaluate(arguments[1], scope));
-    }
-    default:
-      return apply_strict(expression, scope);
-  }
-}
-
-void fold(const Expression& expression, const Scope& scope) {
-  if (!expression.folds) return;
-  if (expression.constant) {
-    evaluate(expression, scope);
-    return;
-  }
-  if (expression.op == Op::kCase) {
-    fold_case(expression.arguments, scope);
-    return;
-  }
-  for (const Expression& argument : expression.arguments) {
-    if (!argument.constant) {
-      fold(argument, scope);
-      continue;
-    }
-    const Value value = evaluate(argument, scope);
-    if (expression.op == Op::kAnd && is_false(value)) return;
-    if (expression.op == Op::kOr && is_true(value)) return;
-    if (expression.op == Op::kCoalesce && !value.null()) return;
+  try {
+    return compute_plainly(expression, scope);
+  } catch (const SqlError&) {
+    // PostgreSQL never computes the parts of what its planner has reduced, as in `1 / n + NULL`.
+    if (expression.constant || expression.arguments.empty()) throw;
+    if (const std::optional<Value> reduced = fold(expression, scope)) return *reduced;
+    throw;
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "idemsim/models/sql/types.hpp"
@@ -48,6 +49,8 @@ enum class Op : std::uint8_t {
   kConcatenate,
 };
 
+constexpr bool is_strict(Op op) { return op >= Op::kNot; }
+
 struct Expression {
   Op op = Op::kConstant;
   Type type = Type::kUnknown;
@@ -90,7 +93,8 @@ inline bool is_true(const Value& value) { return !value.null() && value.boolean(
 inline bool is_false(const Value& value) { return !value.null() && !value.boolean(); }
 
 // PostgreSQL's planner computes the constant parts, so their errors come before any row is read.
-void fold(const Expression& expression, const Scope& scope);
+// Returns the value if they settle it, whatever the row.
+std::optional<Value> fold(const Expression& expression, const Scope& scope);
 
 // `op` is one of kAdd to kModulo, and `type` is that of the result.
 Value arithmetic(Op op, Type type, const Value& left, const Value& right);

@@ -4,6 +4,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
+#include <utility>
 
 #include "idemsim/sim/time.hpp"
 
@@ -18,6 +20,14 @@ enum class Setting : std::uint8_t {
   kDeadlockTimeout,
   kDefaultIsolation,
 };
+
+inline constexpr auto kSettingNames = std::to_array<std::pair<std::string_view, Setting>>({
+    {"lock_timeout", Setting::kLockTimeout},
+    {"statement_timeout", Setting::kStatementTimeout},
+    {"idle_in_transaction_session_timeout", Setting::kIdleTimeout},
+    {"deadlock_timeout", Setting::kDeadlockTimeout},
+    {"default_transaction_isolation", Setting::kDefaultIsolation},
+});
 
 class Settings {
  public:

@@ -1,0 +1,1 @@
+idemsim_tests(sql idemsim_sql fmt::fmt)
