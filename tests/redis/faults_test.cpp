@@ -56,8 +56,9 @@ TEST(RedisChanges, AreReportedOnceAKeyForEachCommand) {
   Driver redis;
   redis("MSET b 1 a 1");
   EXPECT_THAT(redis.events(), ElementsAre("created a", "created b"));
-  redis.eval("for _, c in ipairs{{'del','a'}, {'incr','b'}, {'incr','b'}, {'incr','c'}, "
-             "{'del','c'}} do redis.call(unpack(c)) end");
+  redis.eval(
+      "for _, c in ipairs{{'del','a'}, {'incr','b'}, {'incr','b'}, {'incr','c'}, "
+      "{'del','c'}} do redis.call(unpack(c)) end");
   EXPECT_THAT(redis.events(), ElementsAre("deleted a", "updated b"));
   for (const char* line : {"GET b", "SETNX b 1", "DEL a", "HDEL h f", "PERSIST b"}) redis(line);
   EXPECT_THAT(redis.events(), IsEmpty());

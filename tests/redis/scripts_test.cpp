@@ -54,10 +54,9 @@ TEST(RedisScripts, DrawTheSameNumbersInEveryRun) {
 
 TEST(RedisSandbox, LetsNothingBeLeftBehind) {
   Driver redis;
-  for (const char* script :
-       {"x = 1", "_G.x = 1", "redis = nil", "redis.call = nil", "string.x = 1", "cjson.null = 1",
-        "rawset(_G, 'x', 1)", "rawset(math, 'x', 1)", "table.insert(table, 1)",
-        "setmetatable(_G, nil)"}) {
+  for (const char* script : {"x = 1", "_G.x = 1", "redis = nil", "redis.call = nil", "string.x = 1",
+                             "cjson.null = 1", "rawset(_G, 'x', 1)", "rawset(math, 'x', 1)",
+                             "table.insert(table, 1)", "setmetatable(_G, nil)"}) {
     EXPECT_THAT(redis.eval(script), HasSubstr("Attempt to modify a readonly table")) << script;
   }
   EXPECT_EQ(redis.eval("return getmetatable('') or getmetatable(_G) or getmetatable(redis)"),
@@ -68,7 +67,8 @@ TEST(RedisSandbox, LetsNothingBeLeftBehind) {
 
 TEST(RedisSandbox, HasNoFilesProcessOrDebugger) {
   Driver redis;
-  for (const std::string name : {"io", "dofile", "loadfile", "require", "package", "debug", "print"}) {
+  for (const std::string name :
+       {"io", "dofile", "loadfile", "require", "package", "debug", "print"}) {
     EXPECT_THAT(redis.eval("return " + name), HasSubstr("nonexistent global variable '" + name));
   }
 }

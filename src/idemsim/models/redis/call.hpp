@@ -23,7 +23,6 @@ struct Server {
   Keyspace keys;
   Clients clients;
   Scripts scripts;
-  Listener* listener = nullptr;
   bool read_only = false;
 };
 

@@ -1,5 +1,7 @@
 #include "idemsim/models/redis/clients.hpp"
 
+#include <algorithm>
+
 #include "idemsim/sim/errors.hpp"
 
 namespace idemsim::redis {
@@ -32,7 +34,8 @@ void Topics::unsubscribe(std::string_view name, const Session& session) {
 void Clients::reset() {
   channels.reset();
   patterns.reset();
-  used_ = 0;
+  outbox_.clear();
+  subscribers_ = used_ = 0;
 }
 
 Client& Clients::of(Session& session) {
@@ -43,6 +46,15 @@ Client& Clients::of(Session& session) {
   }
   invariant(session.state <= used_, "a Redis session belongs to this run");
   return records_[session.state - 1];
+}
+
+void Clients::empty_outbox(Listener& listener) {
+  if (outbox_.size() > 1) {
+    std::ranges::stable_sort(
+        outbox_, {}, [&](const Posted& posted) { return of(*posted.subscriber).subscriber_rank; });
+  }
+  for (const Posted& posted : outbox_) listener.pushed(*posted.subscriber, posted.message);
+  outbox_.clear();
 }
 
 void Clients::forget(Session& session) {

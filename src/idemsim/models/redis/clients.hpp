@@ -43,6 +43,7 @@ struct Client {
   Transaction transaction;
   std::vector<std::string_view> channels;
   std::vector<std::string_view> patterns;
+  std::size_t subscriber_rank = 0;  // Orders the sessions by when each became a subscriber.
 };
 
 // A channel or a pattern, with its subscribers in order of arrival.
@@ -86,10 +87,28 @@ class Clients {
   // Ends the session's transaction and subscriptions, and forgets its name.
   void forget(Session& session);
 
+  void note_new_subscriber(Client& client) { client.subscriber_rank = ++subscribers_; }
+  void post(Session& subscriber, Reply message) { outbox_.push_back({&subscriber, message}); }
+  // One subscriber after another, which is an order that the live store can observe too.
+  void deliver_posted(Listener& listener) {
+    if (!outbox_.empty()) [[unlikely]] {
+      empty_outbox(listener);
+    }
+  }
+
   Topics channels;
   Topics patterns;
 
  private:
+  struct Posted {
+    Session* subscriber;
+    Reply message;
+  };
+
+  void empty_outbox(Listener& listener);
+
+  std::vector<Posted> outbox_;
+  std::size_t subscribers_ = 0;
   std::deque<Client> records_;  // Kept from run to run, for their capacity.
   std::uint32_t used_ = 0;
 };

@@ -46,7 +46,9 @@ const CommandTable& CommandTable::instance() {
 }
 
 CommandTable::CommandTable() {
-  for (const auto family : {string_commands(), key_commands(), hash_commands(), list_commands(), set_commands(), sorted_set_commands(), script_commands(), transaction_commands(), pubsub_commands(), connection_commands()}) {
+  for (const auto family : {string_commands(), key_commands(), hash_commands(), list_commands(),
+                            set_commands(), sorted_set_commands(), script_commands(),
+                            transaction_commands(), pubsub_commands(), connection_commands()}) {
     for (const Command& command : family) {
       all_.push_back(&command);
       if (command.name.find('|') != std::string_view::npos) continue;

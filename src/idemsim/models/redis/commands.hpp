@@ -96,6 +96,8 @@ class CommandTable {
   std::vector<const Command*> all_;
 };
 
+void refuse_unless_queueable(const Command& command);
+
 // Answers a command that cannot run, or that comes from a session in MULTI or subscribed. Gives
 // nothing if the command should run as usual. `command` is null if it is unknown.
 std::optional<Reply> intercept(const Command* command, const Call& call);

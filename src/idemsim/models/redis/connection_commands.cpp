@@ -100,12 +100,12 @@ Reply hello(const Call& call) {
     }
   }
   call.session.protocol = static_cast<std::uint8_t>(protocol);
-  return call.aggregate(Reply::Type::kMap,
-                        {bulk("server"), bulk("redis"), bulk("version"), bulk(kVersion),
-                         bulk("proto"), integer(protocol), bulk("id"), client_id(call),
-                         bulk("mode"), bulk("standalone"), bulk("role"),
-                         bulk(call.server.read_only ? "replica" : "master"), bulk("modules"),
-                         array({})});
+  return call.aggregate(
+      Reply::Type::kMap,
+      {bulk("server"), bulk("redis"), bulk("version"), bulk(kVersion), bulk("proto"),
+       integer(protocol), bulk("id"), client_id(call), bulk("mode"), bulk("standalone"),
+       bulk("role"), bulk(call.server.read_only ? "replica" : "master"), bulk("modules"),
+       array({})});
 }
 
 Reply server_time(const Call& call) {
@@ -120,8 +120,8 @@ Reply info(const Call& call) {
       {"Server", fmt::format("redis_version:{}\r\nredis_mode:standalone\r\n", kVersion)},
       {"Memory", "maxmemory:0\r\nmaxmemory_policy:noeviction\r\n"},
       {"Persistence", "loading:0\r\nasync_loading:0\r\naof_enabled:0\r\n"},
-      {"Replication",
-       fmt::format("role:{}\r\nconnected_slaves:0\r\n", call.server.read_only ? "slave" : "master")},
+      {"Replication", fmt::format("role:{}\r\nconnected_slaves:0\r\n",
+                                  call.server.read_only ? "slave" : "master")},
       {"Cluster", "cluster_enabled:0\r\n"},
   };
   std::string text;

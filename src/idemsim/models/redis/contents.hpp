@@ -13,8 +13,8 @@ namespace idemsim::redis {
 // As TYPE gives it.
 std::string_view kind_name(Kind kind);
 
-// The parts are a string's text, a list's items or a set's members, or else they alternate: a hash's
-// fields and values, a sorted set's members and scores. Hashes and sets come out sorted.
+// The parts are a string's text, a list's items or a set's members, or else they alternate: a
+// hash's fields and values, a sorted set's members and scores. Hashes and sets come out sorted.
 std::string describe_value(Kind kind, std::span<const std::string_view> parts);
 
 // Tells the listener how one dump differs from an earlier one, in order of key.

@@ -10,7 +10,9 @@ namespace idemsim::redis {
 
 enum class TimeForm : std::uint8_t { kEx, kPx, kExAt, kPxAt };
 
-constexpr bool in_seconds(TimeForm form) { return form == TimeForm::kEx || form == TimeForm::kExAt; }
+constexpr bool in_seconds(TimeForm form) {
+  return form == TimeForm::kEx || form == TimeForm::kExAt;
+}
 constexpr bool is_relative(TimeForm form) { return form == TimeForm::kEx || form == TimeForm::kPx; }
 
 // The last millisecond of the key's life. Fails if `amount` is below `least`, or on overflow.

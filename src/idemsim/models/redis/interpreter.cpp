@@ -27,7 +27,8 @@ constexpr int kArgvNameSlot = 4;
 std::optional<std::string_view> text_field(lua_State* lua, const char* name) {
   lua_pushstring(lua, name);
   lua_rawget(lua, -2);
-  const auto text = lua_type(lua, -1) == LUA_TSTRING ? std::optional(lua_text(lua, -1)) : std::nullopt;
+  const auto text =
+      lua_type(lua, -1) == LUA_TSTRING ? std::optional(lua_text(lua, -1)) : std::nullopt;
   lua_pop(lua, 1);
   return text;
 }
@@ -39,11 +40,6 @@ void refuse_resp3_table(lua_State* lua) {
     if (!lua_isnil(lua, -1)) refuse(fmt::format("a script that returns {{{} = ...}}", name));
     lua_pop(lua, 1);
   }
-}
-
-// Out of range, Redis on x86-64 gives the lowest integer.
-std::int64_t truncate_number(double number) {
-  return number >= -0x1p63 && number < 0x1p63 ? static_cast<std::int64_t>(number) : INT64_MIN;
 }
 
 }  // namespace
@@ -132,11 +128,12 @@ Reply Interpreter::call_command() {
   if (!command->accepts(count)) {
     return error("ERR Wrong number of args calling Redis command from script");
   }
-  if (command->has(kNotInScripts)) return error("ERR This Redis command is not allowed from script");
-  if (command->has(kWrites)) {
-    if (!may_write_) return error("ERR Write commands are not allowed from read-only scripts.");
-    if (server_.read_only) return error(kReadOnly);
+  if (command->has(kNotInScripts))
+    return error("ERR This Redis command is not allowed from script");
+  if (!may_write_ && (command->has(kWrites) || command->name == "publish")) {
+    return error("ERR Write commands are not allowed from read-only scripts.");
   }
+  if (server_.read_only && command->has(kWrites)) return error(kReadOnly);
   Session session;
   return command->run({server_, session, words});
 }

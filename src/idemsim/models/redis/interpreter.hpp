@@ -82,6 +82,11 @@ void push_redis_library(lua_State* lua);
 // Pushes the table `struct`.
 void push_struct_library(lua_State* lua);
 
+// Out of range, Redis on x86-64 gives the lowest integer.
+inline std::int64_t truncate_number(double number) {
+  return number >= -0x1p63 && number < 0x1p63 ? static_cast<std::int64_t>(number) : INT64_MIN;
+}
+
 // Of a string or a number.
 inline std::string_view lua_text(lua_State* lua, int index) {
   std::size_t size = 0;

@@ -79,7 +79,10 @@ void Keyspace::change_member(Entry& entry, Member& member, Member* after, std::s
   Collection* members = entry.value.members;
   note_touched(entry);
   if (options_.undo) {
-    undo_.push_back({&entry, {.text = member.text, .members = members}, &member, member.previous,
+    undo_.push_back({&entry,
+                     {.text = member.text, .members = members},
+                     &member,
+                     member.previous,
                      member.score});
   }
   wrote_ = true;

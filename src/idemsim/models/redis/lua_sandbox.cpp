@@ -127,7 +127,8 @@ int encode_within_limit(lua_State* lua) {
 }
 
 int math_random(lua_State* lua) {
-  const double fraction = static_cast<double>(Interpreter::of(lua).next_random() % INT32_MAX) / INT32_MAX;
+  const double fraction =
+      static_cast<double>(Interpreter::of(lua).next_random() % INT32_MAX) / INT32_MAX;
   const int count = lua_gettop(lua);
   if (count > 2) return luaL_error(lua, "wrong number of arguments");
   if (count == 0) {
@@ -232,6 +233,9 @@ void open_libraries(lua_State* lua) {
            "encode_number_precision", "encode_keep_buffer", "encode_invalid_numbers",
            "decode_invalid_numbers"});
 
+  push_struct_library(lua);
+  install(lua, "struct");
+
   push_redis_library(lua);
   install(lua, "redis", {"set_repl", "acl_check_cmd", "breakpoint", "debug"});
 }
@@ -242,7 +246,8 @@ int on_script_error(lua_State* lua) {
   if (lua_istable(lua, 1)) {
     lua_getfield(lua, 1, "err");
   } else {
-    lua_pushfstring(lua, "ERR %s", lua_isstring(lua, 1) ? lua_tostring(lua, 1) : luaL_typename(lua, 1));
+    lua_pushfstring(lua, "ERR %s",
+                    lua_isstring(lua, 1) ? lua_tostring(lua, 1) : luaL_typename(lua, 1));
   }
   lua_setfield(lua, -2, "err");
   lua_Debug frame;
@@ -275,7 +280,7 @@ void open_sandbox(lua_State* lua) {
   lua_pushvalue(lua, globals);
   make_read_only(lua, "",
                  {"load", "loadstring", "getfenv", "setfenv", "collectgarbage", "gcinfo",
-                  "coroutine", "cmsgpack", "bit", "struct", "os"});
+                  "coroutine", "cmsgpack", "bit", "os"});
   lua_pushvalue(lua, -1);
   lua_setfield(lua, globals, "_G");
   lua_replace(lua, LUA_GLOBALSINDEX);

@@ -28,7 +28,7 @@ class Model final : public Store {
     server_.keys.reset(listener, options);
     server_.clients.reset();
     server_.scripts.reset();
-    server_.listener = &listener;
+    listener_ = &listener;
     server_.read_only = false;
     watch_ = options.watch;
   }
@@ -47,11 +47,11 @@ class Model final : public Store {
     }
     try {
       const Reply reply = command->run(call);
-      wrote = server_.keys.finish_command();
+      finish(wrote);
       return reply;
     } catch (const InputError&) {
       // A script may have written before it was refused.
-      wrote = server_.keys.finish_command();
+      finish(wrote);
       throw;
     }
   }
@@ -75,7 +75,7 @@ class Model final : public Store {
     server_.keys.keep_writes(count);
     // Replicas get a script's effects and never the script.
     server_.scripts.flush();
-    if (watch_) report_differences(before, dump(now), server_.arena, *server_.listener);
+    if (watch_) report_differences(before, dump(now), server_.arena, *listener_);
   }
 
   std::vector<std::string_view> volatile_keys(WallTime now) override {
@@ -112,6 +112,11 @@ class Model final : public Store {
   }
 
  private:
+  void finish(bool& wrote) {
+    wrote = server_.keys.finish_command();
+    server_.clients.deliver_posted(*listener_);
+  }
+
   // Changes nothing, so that tracing a run cannot alter it.
   void for_each_live(WallTime now, auto visit) const {
     const std::int64_t latest = std::max(now.time_since_epoch().count(), server_.keys.now());
@@ -122,6 +127,7 @@ class Model final : public Store {
 
   const CommandTable& commands_ = CommandTable::instance();
   Server server_;
+  Listener* listener_ = nullptr;
   bool watch_ = false;
 };
 

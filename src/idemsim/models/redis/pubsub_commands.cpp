@@ -30,6 +30,7 @@ Reply one_or_several(std::span<const Reply> replies) {
 template <bool Patterns>
 Reply subscribe(const Call& call) {
   const auto [own, topics] = subscriptions_of(call, Patterns);
+  if (call.client().subscriptions() == 0) call.server.clients.note_new_subscriber(call.client());
   const std::span<Reply> replies = call.items(call.size() - 1);
   for (std::size_t i = 0; i < replies.size(); ++i) {
     const std::string_view name = call[i + 1];
@@ -61,7 +62,7 @@ std::int64_t deliver(const Call& call, const Topic& topic, std::initializer_list
   const Reply message = call.aggregate(Reply::Type::kPush, parts);
   std::int64_t count = 0;
   for (const auto* to = topic.first; to != nullptr; to = to->next, ++count) {
-    call.server.listener->pushed(*to->session, message);
+    call.server.clients.post(*to->session, message);
   }
   return count;
 }

@@ -138,7 +138,8 @@ Members select_by_score(const Call& call, Selection selection) {
   const auto step = selection.reverse ? &Member::previous : &Member::next;
   for (Member* at = all->ring.*step; at != &all->ring; at = at->*step) {
     if (std::ssize(members) == selection.limit || !precedes(at->score, to.score, to.open)) break;
-    if (precedes(from.score, at->score, from.open) && selection.offset-- <= 0) members.push_back(at);
+    if (precedes(from.score, at->score, from.open) && selection.offset-- <= 0)
+      members.push_back(at);
   }
   return members;
 }
@@ -164,7 +165,8 @@ Reply members_reply(const Call& call, const Members& members, bool scores, bool 
   for (const Member* member : members) {
     const Reply name = bulk(member->name.text);
     if (scores && paired) {
-      items.push_back(call.aggregate(Reply::Type::kArray, {name, score_reply(call, member->score)}));
+      items.push_back(
+          call.aggregate(Reply::Type::kArray, {name, score_reply(call, member->score)}));
       continue;
     }
     items.push_back(name);

@@ -10,7 +10,8 @@ namespace idemsim::redis {
 namespace {
 
 Reply multi(const Call& call) {
-  if (std::exchange(call.client().transaction.open, true)) fail("ERR MULTI calls can not be nested");
+  if (std::exchange(call.client().transaction.open, true))
+    fail("ERR MULTI calls can not be nested");
   return kOk;
 }
 
@@ -79,6 +80,13 @@ std::string objection(const Command* command, const Call& call, const Client& cl
 
 }  // namespace
 
+// These change how the replies around them are framed.
+void refuse_unless_queueable(const Command& command) {
+  if (command.name.ends_with("subscribe") || command.name == "hello") {
+    refuse(upper_case(command.name) + " inside MULTI");
+  }
+}
+
 std::optional<Reply> intercept(const Command* command, const Call& call) {
   Client unrecorded;
   Client& client = call.session.state != 0 ? call.client() : unrecorded;
@@ -87,14 +95,13 @@ std::optional<Reply> intercept(const Command* command, const Call& call) {
     transaction.rejected = transaction.open;
     if (command != nullptr && command->code == exec) {
       transaction.clear();
-      why = "EXECABORT Transaction discarded because of: " + why.substr(why.starts_with("ERR ") ? 4 : 0);
+      why = "EXECABORT Transaction discarded because of: " +
+            why.substr(why.starts_with("ERR ") ? 4 : 0);
     }
     return error(one_line(call.server.arena, why));
   }
   if (!transaction.open || command->has(kNotQueued)) return std::nullopt;
-  if (command->name.ends_with("subscribe") || command->name == "hello") {
-    refuse(upper_case(command->name) + " inside MULTI");
-  }
+  refuse_unless_queueable(*command);
   if (!transaction.rejected) {
     transaction.writes |= command->has(kWrites);
     transaction.queued.push_back({command, call.arguments});

@@ -18,8 +18,8 @@ struct Member {
 
   Name name;
   Member* chain = nullptr;
-  std::string_view text;  // In a hash or a list.
-  double score = 0;       // In a sorted set.
+  std::string_view text;       // In a hash or a list.
+  double score = 0;            // In a sorted set.
   Member* previous = nullptr;  // Null while the member is absent.
   Member* next = nullptr;
 };
