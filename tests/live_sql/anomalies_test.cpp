@@ -375,5 +375,49 @@ TEST_P(Anomaly, NowIsTheStartOfTheTransaction) {
            "now='2026-01-01 00:00:00+00' age='00:00:01.5'"}});
 }
 
+TEST_P(Anomaly, TheSecondWaitersTimeoutStartsAgainAtTheHeadOfTheLine) {
+  begin(kCommitted, 3);
+  expect({{1, "SELECT v FROM t WHERE k = 1 FOR UPDATE", "v=10"},
+          {2, "SET lock_timeout = 300", "SET"},
+          {3, "SET lock_timeout = 500", "SET"},
+          {2, "DELETE FROM t", "waits"},
+          {3, "DELETE FROM t", "waits"}});
+  EXPECT_EQ(sessions_->pass(799ms), "passed | 2: ERROR 55P03");
+  EXPECT_EQ(sessions_->pass(1ms), "passed | 3: ERROR 55P03");
+}
+
+TEST_P(Anomaly, ALockingSelectWaitsForTheNewVersionBeforeItFails) {
+  begin(kCommitted);
+  expect({{1, "UPDATE t SET v = 11 WHERE k = 1", "UPDATE 1"},
+          {2, "UPDATE t SET v = 12 WHERE k = 1", "waits"},
+          {3, "BEGIN ISOLATION LEVEL REPEATABLE READ", "BEGIN"},
+          {3, "SELECT v FROM t WHERE k = 1 FOR UPDATE", "waits"},
+          {1, "COMMIT", "COMMIT | 2: UPDATE 1"},
+          {2, "ROLLBACK", "ROLLBACK | 3: ERROR 40001"}});
+}
+
+TEST_P(Anomaly, AWaiterOnAReleasedSavepointWaitsForTheWholeTransaction) {
+  begin(kCommitted);
+  expect({{1, "SAVEPOINT a", "SAVEPOINT"},
+          {1, "SAVEPOINT b", "SAVEPOINT"},
+          {1, "DELETE FROM t", "DELETE 2"},
+          {2, "DELETE FROM t", "waits"},
+          {1, "RELEASE b", "RELEASE"},
+          {1, "ROLLBACK TO a", "ROLLBACK"},
+          {1, "COMMIT", "COMMIT | 2: DELETE 2"}});
+}
+
+TEST_P(Anomaly, SharersPassTheLineAndLeaveItTogether) {
+  begin(kCommitted, 5);
+  expect({{1, "SELECT v FROM t WHERE k = 1 FOR SHARE", "v=10"},
+          {2, "SELECT v FROM t WHERE k = 1 FOR UPDATE", "waits"},
+          {3, "SELECT v FROM t WHERE k = 1 FOR SHARE", "v=10"},
+          {1, "COMMIT", "COMMIT"},
+          {3, "COMMIT", "COMMIT | 2: v=10"},
+          {4, "SELECT v FROM t WHERE k = 1 FOR SHARE", "waits"},
+          {5, "SELECT v FROM t WHERE k = 1 FOR SHARE", "waits"},
+          {2, "COMMIT", "COMMIT | 4: v=10 | 5: v=10"}});
+}
+
 }  // namespace
 }  // namespace idemsim::sql

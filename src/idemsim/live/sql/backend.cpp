@@ -92,6 +92,7 @@ Backend::Backend(const std::string& connection_string)
                                  PQerrorMessage(connection_.get())));
   process_ = PQbackendPID(connection_.get());
   PQsetNoticeReceiver(connection_.get(), receive_notice, this);
+  start_afresh();
 }
 
 Backend::~Backend() {
@@ -130,6 +131,12 @@ sql::Result Backend::ask(const std::string& script, Arena& arena,
   if (result.error != nullptr)
     throw InputError(fmt::format("PostgreSQL answered: {}", result.error->message));
   return result;
+}
+
+void Backend::start_afresh() {
+  Arena arena;
+  ask("ROLLBACK; RESET ALL; SET timezone = 'UTC'; SET datestyle = ISO; SET client_encoding = UTF8",
+      arena);
 }
 
 std::string Backend::quote(std::string_view identifier) const {

@@ -33,6 +33,8 @@ class Backend {
   // For what cannot block. Gives the last result of `script`, and throws InputError on an error.
   sql::Result ask(const std::string& script, Arena& arena,
                   std::span<const sql::Value> parameters = {});
+  // Ends any transaction, and undoes SET and what libpq took from PGTZ or PGDATESTYLE.
+  void start_afresh();
   [[nodiscard]] std::string quote(std::string_view identifier) const;
 
   void send(const std::string& statement, std::span<const sql::Value> parameters);

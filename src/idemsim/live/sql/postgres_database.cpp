@@ -53,7 +53,7 @@ struct RealSession {
 class RealDatabase final : public PostgresDatabase {
  public:
   RealDatabase(PrivatePostgres& server, Arena& arena)
-      : server_(server), arena_(arena), monitor_(connection_string()), tables_(monitor_) {
+      : server_(server), arena_(arena), monitor_(server.connection_string()), tables_(monitor_) {
     set_clock(kWallStart);
   }
 
@@ -66,7 +66,7 @@ class RealDatabase final : public PostgresDatabase {
   }
 
   void reset() override {
-    // Blocked statements die before the locks that they wait for are released.
+    // A frozen session cannot be used again.
     for (RealSession* session : watched_) session->backend.reset();
     for (RealSession& session : sessions_) {
       if (session.backend != nullptr) keep_for_later(std::move(session.backend));
@@ -158,24 +158,20 @@ class RealDatabase final : public PostgresDatabase {
   std::map<std::string, std::size_t> count_rows() override { return tables_.count_rows(); }
 
  private:
-  [[nodiscard]] std::string connection_string() const {
-    return server_.connection_string() + " client_encoding=UTF8";
-  }
-
   void set_clock(WallTime now) {
     now_ = now;
     server_.set(now);
   }
 
   std::unique_ptr<Backend> take_backend() {
-    if (spare_.empty()) spare_.push_back(std::make_unique<Backend>(connection_string()));
+    if (spare_.empty()) spare_.push_back(std::make_unique<Backend>(server_.connection_string()));
     std::unique_ptr<Backend> backend = std::move(spare_.back());
     spare_.pop_back();
     return backend;
   }
 
   void keep_for_later(std::unique_ptr<Backend> backend) {
-    backend->ask("ROLLBACK; RESET ALL", scratch_);
+    backend->start_afresh();
     spare_.push_back(std::move(backend));
   }
 

@@ -1,6 +1,7 @@
 #include "idemsim/models/sql/executor.hpp"
 
 #include <algorithm>
+#include <memory>
 
 #include "idemsim/models/sql/sql_error.hpp"
 
@@ -13,7 +14,9 @@ constexpr Error kConcurrentDelete{"40001", "could not serialize access due to co
 }  // namespace
 
 Step Executor::start(std::span<const Value> parameters) {
-  bind_parameters(parameters);
+  scope_.parameters = parameters.data();
+  if (!std::equal(parameters.begin(), parameters.end(), plan_.parameters.begin(), has_type))
+    convert_parameters(parameters);
   for (const Expression* expression : plan_.folded) fold(*expression, scope_);
   if (plan_.command == Command::kInsert) {
     session_.first_position = plan_.table->next_position();
@@ -21,7 +24,9 @@ Step Executor::start(std::span<const Value> parameters) {
     read_limits();
     find_candidates();
   }
-  return resume();
+  const Step step = resume();
+  if (step == Step::kWaiting) convert_parameters(parameters);  // To keep them.
+  return step;
 }
 
 Step Executor::resume() {
@@ -31,44 +36,28 @@ Step Executor::resume() {
   while (progress_.position < end) {
     const Step step = inserts ? insert_row() : change_row();
     if (step != Step::kDone) return step;
-    ++progress_.position;
-    row_ = {};
+    progress_.next_row();
   }
   return Step::kDone;
 }
 
-void Executor::bind_parameters(std::span<const Value> parameters) {
-  scope_.parameters = parameters.data();
+void Executor::convert_parameters(std::span<const Value> parameters) {
+  session_.parameters.resize(parameters.size());
   for (std::size_t i = 0; i < parameters.size(); ++i) {
-    if (has_type(parameters[i], plan_.parameters[i])) continue;
-    if (scope_.parameters == parameters.data()) {
-      session_.parameters.assign(parameters.begin(), parameters.end());
-      scope_.parameters = session_.parameters.data();
-    }
-    session_.parameters[i] = read_as(parameters[i], plan_.parameters[i], *shared_.arena);
+    const Type type = plan_.parameters[i];
+    session_.parameters[i] = has_type(parameters[i], type)
+                                 ? parameters[i]
+                                 : read_as(parameters[i], type, *shared_.arena);
   }
+  scope_.parameters = session_.parameters.data();
 }
 
-bool Executor::matches(const Value* cells) {
-  scope_.row = cells;
-  return !plan_.filter || is_true(evaluate(*plan_.filter, scope_));
-}
-
-void Executor::emit(const Value* cells) {
-  scope_.row = cells;
-  Value* output = add_output_row();
-  for (const Expression& expression : plan_.outputs) *output++ = evaluate(expression, scope_);
-}
-
-Value* Executor::add_output_row() {
+void Executor::grow_output() {
   const std::size_t width = plan_.output_names.size();
-  if (progress_.rows == progress_.rows_reserved) {
-    progress_.rows_reserved = std::max(1U, 2 * progress_.rows);
-    Value* cells = shared_.arena->make_array<Value>(progress_.rows_reserved * width).data();
-    std::copy_n(progress_.cells, progress_.rows * width, cells);
-    progress_.cells = cells;
-  }
-  return progress_.cells + progress_.rows++ * width;
+  progress_.rows_reserved *= 2;
+  Value* cells = allocate_cells(progress_.rows_reserved * width);
+  std::uninitialized_copy_n(progress_.cells, (progress_.rows - 1) * width, cells);
+  progress_.cells = cells;
 }
 
 Step Executor::fail(const Error* error) {

@@ -102,8 +102,7 @@ Step Executor::select() {
     while (progress_.position < session_.candidates.size() && progress_.rows < session_.rows_max) {
       const Step step = select_row();
       if (step != Step::kDone) return step;
-      ++progress_.position;
-      row_ = {};
+      progress_.next_row();
     }
   }
   return Step::kDone;
@@ -172,7 +171,7 @@ Step Executor::take_advisory_lock() {
     const Value first = evaluate(lock.key.front(), scope_);
     const Value last = evaluate(lock.key.back(), scope_);
     if (first.null() || last.null()) {
-      add_output_row();
+      *add_output_row() = Value();
       return Step::kDone;
     }
     LockName name{.kind = LockName::Kind::kAdvisory, .key = first.integer()};
@@ -181,7 +180,7 @@ Step Executor::take_advisory_lock() {
               .key = first.integer() << 32 | static_cast<std::uint32_t>(last.integer())};
     }
     granted = shared_.locks.request(name, LockMode::kExclusive, *session_.transaction, lock.waits);
-    session_.wait.transaction = nullptr;
+
     if (!granted && lock.waits) return Step::kWaiting;
   }
   *add_output_row() = lock.waits ? Value::of_text("") : Value::of_boolean(granted);

@@ -18,6 +18,11 @@ std::int64_t bytes_in(std::span<const Value> cells) {
   return static_cast<std::int64_t>(bytes);
 }
 
+bool same_in(const ColumnList& columns, const Version& left, const Version& right) {
+  return std::ranges::all_of(
+      columns, [&](std::size_t column) { return left.cells[column] == right.cells[column]; });
+}
+
 bool is_arbiter(const Plan& plan, std::size_t key) {
   return (plan.on_conflict->arbiters >> key & 1) != 0;
 }
@@ -27,10 +32,9 @@ bool is_arbiter(const Plan& plan, std::size_t key) {
 Step Executor::insert_row() {
   if (row_.phase == Phase::kStart) {
     const std::vector<Expression>& values = plan_.rows[progress_.position];
-    auto* cells =
-        static_cast<Value*>(shared_.arena->allocate(sizeof(Value) * plan_.table->width()));
+    Value* cells = allocate_cells(plan_.table->width());
     row_.proposed = cells;
-    for (const Expression& value : values) std::construct_at(cells++, evaluate(value, scope_));
+    for (const Expression& value : values) *cells++ = evaluate(value, scope_);
     if (const Error* error = check(row_.proposed)) return fail(error);
     if (plan_.on_conflict) {
       row_.phase = Phase::kFindConflict;
@@ -132,14 +136,14 @@ Step Executor::change_row() {
 }
 
 const Value* Executor::assign(const Value* old) {
-  const std::span<Value> cells = shared_.arena->make_array<Value>(plan_.table->width());
+  const std::span<Value> cells(allocate_cells(plan_.table->width()), plan_.table->width());
   std::copy_n(old, cells.size(), cells.begin());
   scope_.row = old;
   for (const auto& [column, value] : plan_.assignments) cells[column] = evaluate(value, scope_);
   return cells.data();
 }
 
-const Error* Executor::check(const Value* cells) {
+[[gnu::always_inline]] inline const Error* Executor::check(const Value* cells) {
   const Schema& schema = plan_.table->schema();
   for (std::size_t i = 0; i < plan_.table->width(); ++i) {
     if (cells[i].null() && schema.columns[i].null_error != nullptr)
@@ -152,7 +156,7 @@ const Error* Executor::check(const Value* cells) {
   return nullptr;
 }
 
-void Executor::write(const Value* cells, Version* replaced) {
+[[gnu::always_inline]] inline void Executor::write(const Value* cells, Version* replaced) {
   assign_id(shared_, *session_.transaction);
   row_.written = &plan_.table->add(cells, *session_.transaction, replaced, *shared_.arena);
   row_.target = replaced;
@@ -168,17 +172,15 @@ void Executor::remove(Version& version) {
   session_.transaction->bytes_added -= bytes_in({version.cells, plan_.table->width()});
 }
 
-Step Executor::enter_keys() {
+[[gnu::always_inline]] inline Step Executor::enter_keys() {
   Table& table = *plan_.table;
   Version& version = *row_.written;
   const Version* replaced = row_.target;
   const std::vector<UniqueKey>& keys = table.schema().keys;
-  const auto kept = [&](std::size_t column) {
-    return version.cells[column] == replaced->cells[column];
-  };
+
   for (; version.keys_entered < keys.size(); table.enter_next_key(version)) {
     const std::size_t key = version.keys_entered;
-    if (replaced != nullptr && std::ranges::all_of(keys[key].columns, kept)) continue;
+    if (replaced != nullptr && same_in(keys[key].columns, version, *replaced)) continue;
     const KeyConflict conflict = table.find_conflict(key, version.cells, session_);
     if (conflict.version == nullptr) continue;
     if (row_.speculative && is_arbiter(plan_, key)) {

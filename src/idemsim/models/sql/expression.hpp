@@ -82,7 +82,7 @@ struct Scope {
 Value compute(const Expression& expression, const Scope& scope);
 
 // Throws SqlError.
-inline Value evaluate(const Expression& expression, const Scope& scope) {
+[[gnu::always_inline]] inline Value evaluate(const Expression& expression, const Scope& scope) {
   if (expression.op == Op::kParameter) return scope.parameters[expression.index];
   if (expression.op == Op::kColumn) return scope.row[expression.index];
   if (expression.op == Op::kConstant) return expression.value;

@@ -1,8 +1,9 @@
 #include "idemsim/models/sql/lock_queue.hpp"
 
-#include <algorithm>
 #include <span>
+#include <utility>
 
+#include "idemsim/models/sql/session.hpp"
 #include "idemsim/sim/errors.hpp"
 
 namespace idemsim::sql {
@@ -15,7 +16,8 @@ bool LockQueue::request(const LockName& name, LockMode mode, const Transaction& 
     if (earlier.name == name && earlier.transaction->owner == transaction.owner) return true;
     free &= !earlier.blocks(wanted);
   }
-  if (free || queue) requests_.push_back(wanted);
+  if (free || queue) requests_.push_back({name, mode, &transaction, free});
+  if (!free && queue) transaction.owner->wait = {.in_line = true};
   return free;
 }
 
@@ -35,15 +37,24 @@ std::vector<const Session*> LockQueue::blockers(const Session& session) const {
   return sessions;
 }
 
-bool LockQueue::granted(const Session& session) const {
-  const std::size_t latest = latest_of(session);
-  return std::ranges::none_of(std::span(requests_).first(latest), [&](const Request& earlier) {
-    return earlier.blocks(requests_[latest]);
-  });
+void LockQueue::release_row(const Session& session) { release(latest_of(session)); }
+
+void LockQueue::release_all_ended() {
+  for (std::size_t index = requests_.size(); index-- > 0;) {
+    if (!requests_[index].transaction->in_progress()) release(index);
+  }
 }
 
-void LockQueue::release_row(const Session& session) {
-  requests_.erase(requests_.begin() + static_cast<std::ptrdiff_t>(latest_of(session)));
+void LockQueue::release(std::size_t index) {
+  const LockName name = requests_[index].name;
+  requests_.erase(requests_.begin() + static_cast<std::ptrdiff_t>(index));
+  const Request* first = nullptr;
+  for (Request& request : requests_) {
+    if (request.name != name) continue;
+    if (first != nullptr && first->blocks(request)) return;
+    first = &request;
+    if (!std::exchange(request.granted, true)) request.transaction->owner->wait.in_line = false;
+  }
 }
 
 }  // namespace idemsim::sql

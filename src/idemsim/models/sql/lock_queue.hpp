@@ -21,18 +21,16 @@ struct LockName {
 
 class LockQueue {
  public:
-  // Returns whether the lock is granted. If it is not and `queue` is set, the request stays.
+  // Returns whether the lock is granted. If it is not and `queue` is set, the request stays, and
+  // the session's Wait::in_line is set until it is.
   bool request(const LockName& name, LockMode mode, const Transaction& transaction, bool queue);
   // The sessions ahead of this one's latest request. Nobody is, once it is granted.
   [[nodiscard]] std::vector<const Session*> blockers(const Session& session) const;
-  [[nodiscard]] bool granted(const Session& session) const;
 
   void release_row(const Session& session);
   // Releases the locks of the transactions that have ended.
   void release_ended() {
-    if (!requests_.empty())
-      std::erase_if(requests_,
-                    [](const Request& request) { return !request.transaction->in_progress(); });
+    if (!requests_.empty()) release_all_ended();
   }
   void clear() { requests_.clear(); }
 
@@ -41,6 +39,7 @@ class LockQueue {
     LockName name;
     LockMode mode;
     const Transaction* transaction;
+    bool granted = true;
 
     [[nodiscard]] bool blocks(const Request& later) const {
       return name == later.name && conflict(mode, later.mode);
@@ -48,6 +47,8 @@ class LockQueue {
   };
 
   [[nodiscard]] std::size_t latest_of(const Session& session) const;
+  void release_all_ended();
+  void release(std::size_t index);
 
   std::vector<Request> requests_;
 };

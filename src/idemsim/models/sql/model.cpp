@@ -130,14 +130,12 @@ class Model final : public Database {
   }
 
   std::optional<WallTime> next_deadline() override {
-    WallTime next = WallTime::max();
-    for (const Session* session : watched_) next = std::min(next, deadline_of(*session));
-    return next == WallTime::max() ? std::nullopt : std::optional(next);
+    // Copied whole, since g++ stalls on returning a freshly made optional.
+    return watched_.empty() ? no_deadline_ : first_deadline();
   }
 
   void advance(WallTime now) override {
-    if (watched_.empty()) return;
-    for (auto due = next_deadline(); due && *due <= now; due = next_deadline()) move_sessions(*due);
+    if (!watched_.empty()) fire_timers(now);
   }
 
   std::vector<StateEntry> dump() override {
@@ -188,7 +186,7 @@ class Model final : public Database {
   }
 
   // Sessions outlive a run, to keep the capacity of their containers.
-  Session& add_session() {
+  [[gnu::noinline]] Session& add_session() {
     if (sessions_used_ == sessions_.size()) sessions_.push_back(std::make_unique<Session>());
     Session& session = *sessions_[sessions_used_];
     session.id = static_cast<SessionId>(sessions_used_++);
@@ -212,13 +210,16 @@ class Model final : public Database {
   }
 
   void unwatch(Session& session) {
-    if (std::exchange(session.watched, false)) std::erase(watched_, &session);
+    if (session.watched) [[unlikely]] {
+      session.watched = false;
+      std::erase(watched_, &session);
+    }
   }
 
   bool start(Session& session, const Plan& plan, std::span<const Value> parameters, WallTime now,
              Result& result) {
     if (session.state == TransactionState::kIdle) begin_transaction(shared_, session, now);
-    session.progress = {.plan = &plan};
+    session.progress.restart(plan);
     const Error* error = admit(session, plan, parameters.size());
     if (error == nullptr && is_query(plan.command)) {
       session.scope.arena = shared_.arena;
@@ -271,7 +272,7 @@ class Model final : public Database {
     return true;
   }
 
-  void finish(Session& session, const Error* error, Result& result) {
+  [[gnu::always_inline]] void finish(Session& session, const Error* error, Result& result) {
     const Progress& progress = session.progress;
     session.blocked = false;
     if (error != nullptr) {
@@ -288,27 +289,40 @@ class Model final : public Database {
               .changed = progress.changed};
   }
 
+  [[nodiscard, gnu::noinline]] std::optional<WallTime> first_deadline() const {
+    WallTime next = WallTime::max();
+    for (const Session* session : watched_) next = std::min(next, deadline_of(*session));
+    return next == WallTime::max() ? std::nullopt : std::optional(next);
+  }
+
+  [[gnu::noinline]] void fire_timers(WallTime now) {
+    for (auto due = next_deadline(); due && *due <= now; due = next_deadline()) move_sessions(*due);
+  }
+
   // Of the sessions that can move, the one whose statement came first moves first.
   void move_sessions(WallTime now) {
-    while (!watched_.empty()) {
-      const auto next = std::ranges::find_if(watched_, [&](const Session* session) {
-        return deadline_of(*session) <= now ||
-               (session->blocked && wait_is_over(shared_, *session));
-      });
-      if (next == watched_.end()) return;
-      if ((*next)->blocked) {
-        move_blocked(**next, now);
-      } else {
-        end_idle(**next);
-      }
+    while (!watched_.empty() && move_next(now)) {
     }
+  }
+
+  [[gnu::noinline]] bool move_next(WallTime now) {
+    const auto next = std::ranges::find_if(watched_, [&](const Session* session) {
+      return deadline_of(*session) <= now || (session->blocked && wait_is_over(*session));
+    });
+    if (next == watched_.end()) return false;
+    if ((*next)->blocked) {
+      move_blocked(**next, now);
+    } else {
+      end_idle(**next);
+    }
+    return true;
   }
 
   void move_blocked(Session& session, WallTime now) {
     Result result;
     if (session.wait.timeout <= now) {
       finish(session, session.wait.timeout_error, result);
-    } else if (wait_is_over(shared_, session)) {
+    } else if (wait_is_over(session)) {
       if (!run(session, now, result, [](Executor& executor) { return executor.resume(); })) return;
     } else if (is_deadlocked(shared_, session)) {
       finish(session, &kDeadlock, result);
@@ -338,6 +352,7 @@ class Model final : public Database {
   PlanCache set_up_plans_{shared_.catalog, set_up_arena_};
   PlanCache plans_{shared_.catalog, plan_arena_};
   bool running_ = false;
+  std::optional<WallTime> no_deadline_;
   Transaction initial_creator_{.commit = 0};
   std::vector<std::int64_t> initial_sequences_;
 

@@ -80,7 +80,6 @@ Claim claim_version(Shared& shared, Session& session, LockMode mode) {
       !holds(session, version, LockMode::kShared)) {
     row.queued = true;
     if (!shared.locks.request({.version = &version}, mode, *session.transaction, true)) {
-      session.wait.transaction = nullptr;
       return Claim::kWaiting;
     }
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -46,10 +46,24 @@ struct Progress {
   std::uint32_t rows = 0;
   std::uint32_t rows_reserved = 0;
   bool changed = false;
+
+  // In place: g++ builds a braced temporary on the stack and stalls on copying it.
+  void restart(const Plan& next) {
+    plan = &next;
+    position = rows = rows_reserved = 0;
+    cells = nullptr;
+    changed = false;
+    std::construct_at(&row);
+  }
+  void next_row() {
+    ++position;
+    std::construct_at(&row);
+  }
 };
 
 struct Wait {
-  const Transaction* transaction = nullptr;  // Without one, the session is in the lock queue.
+  const Transaction* transaction = nullptr;  // Without one, the wait is in the lock queue.
+  bool in_line = false;
   WallTime timeout = WallTime::max();
   WallTime deadlock_check = WallTime::max();
   const Error* timeout_error = nullptr;

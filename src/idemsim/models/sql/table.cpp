@@ -99,11 +99,11 @@ KeyConflict Table::search_key(std::size_t key, const Value* cells, const Session
   return {};
 }
 
-void Table::dump(std::vector<StateEntry>& entries) {
+void Table::dump(std::vector<StateEntry>& entries) const {
   std::vector<const Version*> newest;
-  for (const Version* version : scan()) {
+  for (const Version* version : versions_) {
     const bool replaced = version->being_deleted() && version->successor != nullptr;
-    if (!version->deleted() && !replaced) newest.push_back(version);
+    if (!version->creator->aborted() && !version->deleted() && !replaced) newest.push_back(version);
   }
   std::ranges::sort(newest, {}, &Version::row);
   for (const Version* version : newest) {

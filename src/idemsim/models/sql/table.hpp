@@ -62,7 +62,7 @@ class Table {
     if (above_all(key, version.cells)) key.highest = version.cells[key.first_column].integer();
   }
 
-  void dump(std::vector<StateEntry>& entries);
+  void dump(std::vector<StateEntry>& entries) const;
 
  private:
   struct KeyState {

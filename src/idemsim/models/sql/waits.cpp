@@ -11,7 +11,7 @@ constexpr Error kStatementTimedOut{"57014", "canceling statement due to statemen
 constexpr Error kIdleTimedOut{"25P03", "terminating connection due to idle-in-transaction timeout"};
 
 std::vector<const Session*> blockers_of(const Shared& shared, const Session& session) {
-  if (!session.blocked || wait_is_over(shared, session)) return {};
+  if (!session.blocked || wait_is_over(session)) return {};
   if (session.wait.transaction != nullptr) return {session.wait.transaction->owner};
   return shared.locks.blockers(session);
 }
@@ -34,9 +34,9 @@ bool start_idle_timer(Session& session, WallTime now) {
   return session.wait.timeout != WallTime::max();
 }
 
-bool wait_is_over(const Shared& shared, const Session& session) {
+bool wait_is_over(const Session& session) {
   const Transaction* awaited = session.wait.transaction;
-  if (awaited == nullptr) return shared.locks.granted(session);
+  if (awaited == nullptr) return !session.wait.in_line;
   return !awaited->in_progress() || awaited->released;
 }
 

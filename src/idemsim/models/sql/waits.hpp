@@ -10,7 +10,7 @@ void start_wait_timers(Session& session, WallTime now);
 // Starts the timer of a session that is idle in a transaction. False if it has none.
 bool start_idle_timer(Session& session, WallTime now);
 
-bool wait_is_over(const Shared& shared, const Session& session);
+bool wait_is_over(const Session& session);
 // Whether those that the session waits for are, in the end, waiting for it.
 bool is_deadlocked(const Shared& shared, const Session& session);
 
