@@ -95,8 +95,8 @@ TEST(Forms, DefinitionsAgree) {
            "'ab')",
            "a int, b int); CREATE UNIQUE INDEX ON d (b, a)",
            "a int, b int); CREATE INDEX ON d (a); CREATE UNIQUE INDEX ON d (a)",
-           "a int, b int); INSERT INTO d VALUES (1, 2); CREATE UNIQUE INDEX i ON d (a); CREATE "
-           "INDEX IF NOT EXISTS i ON d (b)",
+           "a int, b int); INSERT INTO d VALUES (1, 2); CREATE UNIQUE INDEX i ON d (a)",
+           "a int, b int); CREATE UNIQUE INDEX IF NOT EXISTS d ON d (b)",
            "a int, b int); INSERT INTO d VALUES (1, 2), (1, 3); CREATE UNIQUE INDEX ON d (a)",
            name + " int UNIQUE, b int)",
            "a int, a int)",

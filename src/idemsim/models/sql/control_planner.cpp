@@ -36,9 +36,10 @@ std::int32_t read_timeout(std::string_view name, std::string_view text) {
   constexpr auto kUnits = std::to_array<std::pair<std::string_view, double>>(
       {{"", 1}, {"ms", 1}, {"s", 1e3}, {"min", 6e4}, {"h", 36e5}, {"d", 864e5}});
   double number = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number, std::chars_format::fixed);
-  std::string_view unit(stop, end);
+
+  const auto [stop, error] =
+      std::from_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed);
+  std::string_view unit(stop, text.data() + text.size());
   while (unit.starts_with(' ')) unit.remove_prefix(1);
   const auto* found = std::ranges::find(kUnits, unit, &decltype(kUnits)::value_type::first);
   // PostgreSQL also reads octal, exponents and microseconds, and rounds by rules of its own.

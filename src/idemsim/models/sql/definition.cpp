@@ -72,14 +72,16 @@ class TableDefinition {
         refuse_node(*node);
       }
     }
-    // PostgreSQL makes the primary key's index first.
-    const auto others = std::ranges::stable_partition(later_, [](const Pending& pending) {
+    const auto is_primary = [](const Pending& pending) {
       return pending.constraint->contype == PG_QUERY__CONSTR_TYPE__CONSTR_PRIMARY;
-    });
-    if (others.begin() - later_.begin() > 1) {
+    };
+    if (std::ranges::count_if(later_, is_primary) > 1) {
       throw SqlError("42P16", "multiple primary keys for table \"{}\" are not allowed",
                      schema_.name);
     }
+    // PostgreSQL makes the primary key's index first.
+    const auto primary = std::ranges::find_if(later_, is_primary);
+    if (primary != later_.end()) std::rotate(later_.begin(), primary, primary + 1);
     for (const Pending& pending : later_) add_constraint(*pending.constraint, pending.columns);
     std::ranges::sort(schema_.checks, {}, &Check::name);
     return std::move(schema_);

@@ -27,12 +27,13 @@ std::int64_t read_integer(std::string_view text, Type type) {
   std::string_view digits = without_spaces(text);
   if (digits.starts_with('+') && !digits.starts_with("+-")) digits.remove_prefix(1);
   std::int64_t value = 0;
-  const char* end = digits.data() + digits.size();
-  const auto [stop, error] = std::from_chars(digits.data(), end, value);
+
+  const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
   if ((error == std::errc::result_out_of_range || !fits(value, type)) && type != Type::kNumeric) {
     throw SqlError("22003", "value \"{}\" is out of range for type {}", text, name_of(type));
   }
-  if (error != std::errc() || stop != end) throw_invalid_input(text, type);
+  if (error != std::errc() || stop != digits.data() + digits.size())
+    throw_invalid_input(text, type);
   return value;
 }
 

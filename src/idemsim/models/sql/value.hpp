@@ -74,7 +74,7 @@ class Value {
   constexpr explicit Value(std::string_view text)
       : type_(Type::kText),
         size_(static_cast<std::uint32_t>(text.size())),
-        data_{.text = text.data()} {}
+        data_{.text = text.data()} {}  // NOLINT(bugprone-suspicious-stringview-data-usage)
 
   void expect(Type type) const {
     if (type_ != type) [[unlikely]] {
