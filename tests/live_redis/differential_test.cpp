@@ -18,7 +18,7 @@ using testing::Contains;
 using testing::HasSubstr;
 using testing::StartsWith;
 
-constexpr int kQuickSequences = 1500;
+constexpr int kQuickSequences = 2000;
 
 Driver::Factory real_redis(const std::vector<std::size_t>& kept_writes = {}) {
   return [=](Arena& arena) { return live::make_redis_store(arena, kept_writes); };

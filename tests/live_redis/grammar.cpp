@@ -119,10 +119,13 @@ const std::array<Words, kFamilies>& families() {
           "SUBSCRIBE <channel> <channel>?|PSUBSCRIBE <pattern> <pattern>?|UNSUBSCRIBE <channel>*|"
           "PUNSUBSCRIBE <pattern>*|PUBLISH <channel> <value>|PUBLISH <channel> <value>|"
           "PUBSUB CHANNELS <glob>?|PUBSUB NUMSUB <channel>*|PUBSUB NUMPAT|PING|!close"),
-      alternatives("PING <value>?|ECHO <value>|TIME|=SELECT 0|=SELECT 16|=SELECT x|RESET|"
-                   "AUTH <name> <name>?|AUTH default <name>|CLIENT SETNAME <name>|CLIENT GETNAME|"
-                   "CLIENT NO-EVICT on|CLIENT <name>|=CONFIG GET maxmemory-p*|=HELLO 4|=HELLO x|"
-                   "=HELLO 2 AUTH x y|=HELLO 2 SETNAME|NOSUCH <value>*"),
+      alternatives(
+          "PING <value>?|ECHO <value>|TIME|=SELECT 0|=SELECT 16|=SELECT x|RESET|"
+          "AUTH <name> <name>?|AUTH default <name>|CLIENT SETNAME <name>|CLIENT GETNAME|"
+          "CLIENT NO-EVICT on|CLIENT <name>|=CONFIG GET maxmemory-p*|=HELLO 4|=HELLO x|"
+          "=HELLO 2 AUTH x y|=HELLO 2 SETNAME|=CLUSTER NODES|=CLUSTER INFO|=CLUSTER SHARDS|"
+          "=CLUSTER SLOTS|READONLY|READWRITE|"
+          "NOSUCH <value>*"),
       alternatives("MULTI|MULTI|MULTI|EXEC|EXEC|EXEC|DISCARD|WATCH <string> <key>?|WATCH <key>|"
                    "UNWATCH"),
   };

@@ -40,6 +40,22 @@ std::string spell_reply_to(const Words& command, const Reply& reply) {
   return spell(reply, name == "keys" || name == "scan" || name == "smembers" || lists_channels);
 }
 
+std::string spell_transaction(const std::vector<Words>& queued, const Reply& replies) {
+  std::string text;
+  bool may_hold_expired_key = false;
+  std::size_t i = 0;
+  for (const Reply& reply : replies.items()) {
+    const Words& command = queued.at(i++);
+    may_hold_expired_key |= std::ranges::any_of(command, [](const std::string& word) {
+      return is_keyword(word, "exat") || is_keyword(word, "pxat");
+    });
+    // Redis 7.0 counts a key that was set with a past time until it gets round to removing it.
+    if (may_hold_expired_key && is_keyword(command[0], "dbsize")) continue;
+    text += spell_reply_to(command, reply) + ';';
+  }
+  return text;
+}
+
 class Player {
  public:
   explicit Player(Driver& driver) : driver_(driver) {}
@@ -95,11 +111,8 @@ class Player {
     std::vector<Words>& queued = queued_.at(step.session);
     if (text == "+QUEUED") queued.push_back(step.words);
     if (text == "+OK" && is_keyword(step.words[0], "multi")) queued.clear();
-    if (is_keyword(step.words[0], "exec") && !reply.items().empty()) {
-      text.clear();
-      std::size_t i = 0;
-      for (const Reply& item : reply.items()) text += spell_reply_to(queued.at(i++), item) + ';';
-    }
+    if (is_keyword(step.words[0], "exec") && !reply.items().empty())
+      text = spell_transaction(queued, reply);
     return text + (driver_.wrote ? " (a write)" : "");
   }
 

@@ -108,6 +108,20 @@ TEST(RedisConnections, AnswerWhatClientsOpenWith) {
   EXPECT_EQ(redis("QUIT"), "OK");
 }
 
+TEST(RedisConnections, GetTheShapesOfResp3AfterHello) {
+  Driver redis;
+  for (const char* line : {"HELLO 3", "ZADD z 1.5 a 2 b", "HSET h f v", "SADD s m"}) redis(line);
+  EXPECT_EQ(redis("ZRANGE z 0 -1 WITHSCORES"), "[[a, 1.5], [b, 2]]");
+  EXPECT_EQ(redis.eval("return redis.call('zrange', 'z', 0, 0, 'withscores')"), "[a, 1.5]");
+  EXPECT_EQ(redis.execute({"ZSCORE", "z", "a"}).type(), Reply::Type::kReal);
+  EXPECT_EQ(redis.execute({"HGETALL", "h"}).type(), Reply::Type::kMap);
+  EXPECT_EQ(redis.execute({"SMEMBERS", "s"}).type(), Reply::Type::kSet);
+  EXPECT_EQ(redis.execute({"SUBSCRIBE", "news"}).type(), Reply::Type::kPush);
+  EXPECT_EQ(redis("PING"), "PONG");
+  EXPECT_EQ(redis("ZPOPMIN z"), "[a, 1.5]");
+  EXPECT_EQ(redis("ZPOPMIN z 1"), "[[b, 2]]");
+}
+
 TEST(RedisConnections, GetMessagesUntilTheyClose) {
   Driver redis;
   redis("SUBSCRIBE news", 1);
@@ -128,6 +142,14 @@ TEST(RedisTransactions, FailIfAWatchedKeyExpires) {
   for (const char* line : {"SET k a PX 5", "WATCH k", "MULTI", "SET k b"}) redis(line);
   redis.now += 6ms;
   EXPECT_EQ(redis("EXEC"), "(nil)");
+}
+
+TEST(RedisTransactions, EndEvenIfACommandIsRefused) {
+  Driver redis;
+  for (const char* line : {"MULTI", "INCR n", "SELECT 1"}) redis(line);
+  EXPECT_THROW(redis("EXEC"), Unsupported);
+  redis("MULTI");
+  EXPECT_EQ(redis("EXEC"), "[]");
 }
 
 TEST(RedisReplies, ConvertOnlyWhatTheyHold) {

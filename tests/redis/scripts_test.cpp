@@ -94,6 +94,8 @@ TEST(RedisSandbox, StopsScriptsAtItsLimits) {
   expect_refused<InputError>(redis, "local s = 'x' while true do s = s .. s end", "64 MiB");
   expect_refused<InputError>(redis, doubling + "cjson.encode(t)", "64 MiB");
   expect_refused<InputError>(redis, "('a'):find(('a?'):rep(100000))", "1000 bytes");
+  EXPECT_THROW(redis.eval("local function spin() while true do end end xpcall(spin, spin)"),
+               InputError);
   EXPECT_THROW(redis.eval(doubling + "return t"), InputError);
   EXPECT_THROW(redis.eval("local t = {} t[1] = t return t"), InputError);
   EXPECT_EQ(redis.eval("return (''):rep(2^31 - 1)"), "");

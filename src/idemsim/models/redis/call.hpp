@@ -54,7 +54,8 @@ struct CommandError {
 // Throws Unsupported.
 [[noreturn]] void refuse(std::string_view what);
 
-inline std::int64_t to_integer(std::string_view text, std::string_view otherwise = kNotInteger) {
+[[gnu::always_inline]] inline std::int64_t to_integer(std::string_view text,
+                                                      std::string_view otherwise = kNotInteger) {
   const auto number = parse_integer(text);
   if (!number) fail(otherwise);
   return *number;

@@ -18,9 +18,7 @@ void clear_client(Client& client) {
 
 void Topics::subscribe(Arena& arena, std::string_view name, Session& session) {
   if (!table_) table_.emplace(arena, 16);
-  auto [topic, added] = table_->find_or_add(arena, Name(name));
-  if (added) all_.push_back(&topic);
-  Topic::Subscriber** end = &topic.first;
+  Topic::Subscriber** end = &table_->find_or_add(arena, name).first;
   while (*end != nullptr) end = &(*end)->next;
   *end = &arena.make<Topic::Subscriber>(Topic::Subscriber{&session, nullptr});
 }
@@ -49,10 +47,7 @@ Client& Clients::of(Session& session) {
 }
 
 void Clients::empty_outbox(Listener& listener) {
-  if (outbox_.size() > 1) {
-    std::ranges::stable_sort(
-        outbox_, {}, [&](const Posted& posted) { return of(*posted.subscriber).subscriber_rank; });
-  }
+  std::ranges::sort(outbox_, {}, &Posted::order);
   for (const Posted& posted : outbox_) listener.pushed(*posted.subscriber, posted.message);
   outbox_.clear();
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "idemsim/models/redis/store.hpp"
@@ -53,30 +54,25 @@ struct Topic {
     Subscriber* next;
   };
 
-  Topic(const Name& its_name, Topic* its_chain) : name(its_name), chain(its_chain) {}
-
   Name name;
-  Topic* chain;
   Subscriber* first = nullptr;
 };
 
 class Topics {
  public:
-  void reset() {
-    table_.reset();
-    all_.clear();
-  }
+  void reset() { table_.reset(); }
   void subscribe(Arena& arena, std::string_view name, Session& session);
   void unsubscribe(std::string_view name, const Session& session);
   [[nodiscard]] Topic* find(std::string_view name) const {
-    return table_ ? table_->find(Name(name)) : nullptr;
+    return table_ ? table_->find(name) : nullptr;
   }
   // In order of first use, with those that everyone has left.
-  [[nodiscard]] const std::vector<Topic*>& all() const { return all_; }
+  [[nodiscard]] std::span<Topic* const> all() const {
+    return table_ ? table_->nodes() : std::span<Topic* const>();
+  }
 
  private:
   std::optional<NameTable<Topic>> table_;
-  std::vector<Topic*> all_;
 };
 
 class Clients {
@@ -88,7 +84,9 @@ class Clients {
   void forget(Session& session);
 
   void note_new_subscriber(Client& client) { client.subscriber_rank = ++subscribers_; }
-  void post(Session& subscriber, Reply message) { outbox_.push_back({&subscriber, message}); }
+  void post(Session& subscriber, Reply message) {
+    outbox_.push_back({{of(subscriber).subscriber_rank, outbox_.size()}, &subscriber, message});
+  }
   // One subscriber after another, which is an order that the live store can observe too.
   void deliver_posted(Listener& listener) {
     if (!outbox_.empty()) [[unlikely]] {
@@ -101,6 +99,7 @@ class Clients {
 
  private:
   struct Posted {
+    std::pair<std::size_t, std::size_t> order;
     Session* subscriber;
     Reply message;
   };

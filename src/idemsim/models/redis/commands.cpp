@@ -13,12 +13,12 @@ namespace {
 // What Redis has, up to version 8.4, and the model lacks.
 constexpr std::string_view kMissing =
     " acl asking bgrewriteaof bgsave bitcount bitfield bitfield_ro bitop bitpos blmove blmpop blpop"
-    " brpop brpoplpush bzmpop bzpopmax bzpopmin cluster copy debug digest dump failover fcall"
+    " brpop brpoplpush bzmpop bzpopmax bzpopmin copy debug digest dump failover fcall"
     " fcall_ro function geoadd geodist geohash geopos georadius georadius_ro georadiusbymember"
     " georadiusbymember_ro geosearch geosearchstore getbit getrange hexpire hexpireat hexpiretime"
     " hgetdel hgetex hpersist hpexpire hpexpireat hpexpiretime hpttl hrandfield hscan hsetex httl"
     " lastsave latency lcs linsert lmpop lolwut lpos memory migrate module monitor move msetex"
-    " object pfadd pfcount pfdebug pfmerge pfselftest psync randomkey readonly readwrite replconf"
+    " object pfadd pfcount pfdebug pfmerge pfselftest psync randomkey replconf"
     " replicaof restore restore-asking role save sdiff sdiffstore setbit setrange shutdown sinter"
     " sintercard sinterstore slaveof slowlog smove sort sort_ro spop spublish srandmember sscan"
     " ssubscribe substr sunion sunionstore sunsubscribe swapdb sync wait waitaof xack xackdel xadd"
@@ -69,7 +69,9 @@ const Command* CommandTable::find_slowly(const Command* container, Arguments arg
     const auto found = std::ranges::find(all_, name, &Command::name);
     if (found != all_.end()) return *found;
   }
-  if (name.find(' ') == std::string::npos && kMissing.find(' ' + name + ' ') != std::string::npos) {
+  const bool listed =
+      name.find(' ') == std::string::npos && kMissing.find(' ' + name + ' ') != std::string::npos;
+  if (listed || name.starts_with("cluster|")) {
     std::ranges::replace(name, '|', ' ');
     refuse(upper_case(name));
   }

@@ -75,7 +75,7 @@ class CommandTable {
 
   CommandTable();
   // No supported name is longer than a Name's two words.
-  static Slot folded(std::string_view text) {
+  [[gnu::always_inline]] static Slot folded(std::string_view text) {
     constexpr std::uint64_t kCaseBits = 0x2020202020202020;
     const Name name(text);
     return {name.head | kCaseBits, name.tail | kCaseBits, text.size(), nullptr};

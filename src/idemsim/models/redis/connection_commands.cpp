@@ -162,6 +162,8 @@ Reply config_get(const Call& call) {
   return call.aggregate(Reply::Type::kMap, found);
 }
 
+Reply no_cluster(const Call&) { return error("ERR This instance has cluster support disabled"); }
+
 // Clients need the descriptions of commands only to route keys in a cluster.
 Reply no_descriptions(const Call&) { return array({}); }
 Reply no_documents(const Call& call) { return call.aggregate(Reply::Type::kMap, {}); }
@@ -189,6 +191,14 @@ std::span<const Command> connection_commands() {
       {"client|setinfo", 4, accept_and_ignore, kNotInScripts},
       {"client|no-evict", 3, client_switch, kNotInScripts},
       {"client|no-touch", 3, client_switch, kNotInScripts},
+      {"cluster", -2, nullptr, kHasSubcommands},
+      {"cluster|info", 2, no_cluster},
+      {"cluster|nodes", 2, no_cluster},
+      {"cluster|shards", 2, no_cluster},
+      {"cluster|slots", 2, no_cluster},
+
+      {"readonly", 1, no_cluster},
+      {"readwrite", 1, no_cluster},
       {"config", -2, nullptr, kHasSubcommands},
       {"config|get", -3, config_get, kNotInScripts},
       {"command", -1, no_descriptions, kHasSubcommands},

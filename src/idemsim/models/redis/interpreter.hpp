@@ -20,8 +20,8 @@ namespace idemsim::redis {
 class Interpreter {
  public:
   static constexpr int kStepsMax = 10'000'000;
-  // Of all that one script allocates. Nothing is collected while it runs, so that neither this
-  // limit nor a weak table depends on what earlier runs left behind.
+  // Of all that one script allocates. Nothing is collected while it runs, so that it cannot see
+  // the collector's timing, which depends on earlier runs.
   static constexpr std::size_t kBytesMax = std::size_t{64} << 20;
   static constexpr int kDepthMax = 100;
 
@@ -46,6 +46,7 @@ class Interpreter {
     }
     if (refusal_) stop();
   }
+  [[nodiscard]] bool stopping() const { return refusal_ != nullptr; }
   // Counts memory that Lua's allocator does not see. Throws past the limit.
   void charge(std::size_t bytes);
 

@@ -119,7 +119,7 @@ Reply scan(const Call& call) {
       fail(kSyntaxError);
     }
   }
-  const std::vector<Entry*>& entries = call.keys().entries();
+  const std::span<Entry* const> entries = call.keys().entries();
   std::vector<Reply> found;
   for (; cursor < entries.size() && count > 0; ++cursor) {
     Entry& entry = *entries[cursor];

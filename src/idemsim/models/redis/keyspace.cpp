@@ -34,8 +34,7 @@ bool Keyspace::Deadline::operator<(const Deadline& other) const {
 }
 
 void Keyspace::reset(Listener& listener, Options options) {
-  table_.emplace(arena_, 128);
-  entries_.clear();
+  table_.emplace(arena_, 64);
   now_ = INT64_MIN;
   wrote_ = false;
   tracking_ = options.watch || options.undo;
@@ -54,7 +53,7 @@ void Keyspace::set_expiry(Entry& entry, std::int64_t expires) {
 }
 
 Member& Keyspace::member(Entry& entry, std::string_view name) {
-  return entry.value.members->index.find_or_add(arena_, Name(name)).first;
+  return entry.value.members->index.find_or_add(arena_, name);
 }
 
 void Keyspace::place(Entry& entry, Member& member, Member& after, std::string_view text,
@@ -90,9 +89,9 @@ void Keyspace::change_member(Entry& entry, Member& member, Member* after, std::s
   relink(*members, member, after, text, score);
 }
 
-void Keyspace::track(Entry& entry, const Value& value) {
+void Keyspace::track(Entry& entry, std::int64_t new_expiry) {
   note_touched(entry);
-  note_deadline(entry, value.expires);
+  note_deadline(entry, new_expiry);
   if (options_.undo) undo_.push_back({&entry, entry.value});
 }
 
@@ -153,7 +152,7 @@ void Keyspace::expire_deadlines() {
 // Redis removes expired keys in the background, so a clock that jumps back revives none.
 void Keyspace::expire_everything_due() {
   if (tracking_) return;
-  for (Entry* entry : entries_) is_live(*entry);
+  for (Entry* entry : entries()) is_live(*entry);
 }
 
 void Keyspace::keep_writes(std::size_t count) {
@@ -170,7 +169,7 @@ void Keyspace::keep_writes(std::size_t count) {
       undo.entry->value = undo.value;
     }
   }
-  for (Entry* entry : entries_) ++entry->version;
+  for (Entry* entry : entries()) ++entry->version;
   // A key that comes back after its time was never visible, so its expiry is not news.
   const bool watch = std::exchange(options_.watch, false);
   expire_deadlines();

@@ -29,31 +29,27 @@ class Keyspace {
 
   // Null if the key is absent.
   [[gnu::always_inline]] Entry* find(std::string_view key) {
-    Entry* entry = table_->find(Name(key));
+    Entry* entry = table_->find(key);
     return entry != nullptr && is_live(*entry) ? entry : nullptr;
   }
   // The key's entry, whether it exists or not.
   [[gnu::always_inline]] Entry& slot(std::string_view key) {
-    auto [entry, added] = table_->find_or_add(arena_, Name(key));
-    if (added) {
-      entries_.push_back(&entry);
-    } else {
-      is_live(entry);
-    }
+    Entry& entry = table_->find_or_add(arena_, key);
+    is_live(entry);
     return entry;
   }
   // Expires the key if its time has passed.
-  bool is_live(Entry& entry) {
+  [[gnu::always_inline]] bool is_live(Entry& entry) {
     if (entry.value.expires < now_) [[unlikely]] {
       expire(entry);
     }
     return entry.exists();
   }
   // Every key that the run has named in a write, in order of first use.
-  [[nodiscard]] const std::vector<Entry*>& entries() const { return entries_; }
+  [[nodiscard]] std::span<Entry* const> entries() const { return table_->nodes(); }
 
-  void assign(Entry& entry, const Value& value) {
-    if (tracking_) track(entry, value);
+  [[gnu::always_inline]] void assign(Entry& entry, const Value& value) {
+    if (tracking_) track(entry, value.expires);
     wrote_ = true;
     ++entry.version;
     entry.value = value;
@@ -101,7 +97,7 @@ class Keyspace {
     double score = 0;
   };
 
-  void track(Entry& entry, const Value& value);
+  void track(Entry& entry, std::int64_t new_expiry);
   void note_touched(Entry& entry);
   void note_deadline(Entry& entry, std::int64_t expires);
   void change_member(Entry& entry, Member& member, Member* after, std::string_view text,
@@ -114,7 +110,6 @@ class Keyspace {
 
   Arena& arena_;
   std::optional<NameTable<Entry>> table_;
-  std::vector<Entry*> entries_;
   std::int64_t now_ = INT64_MIN;
   bool wrote_ = false;
 

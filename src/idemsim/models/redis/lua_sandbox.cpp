@@ -82,6 +82,22 @@ int pcall_with_text(lua_State* lua) {
   return results;
 }
 
+// Steps are not counted in a handler that the step limit itself sets off, so it must not run then.
+int handle_unless_stopping(lua_State* lua) {
+  if (Interpreter::of(lua).stopping()) return 1;
+  lua_pushvalue(lua, lua_upvalueindex(1));
+  lua_insert(lua, 1);
+  lua_call(lua, 1, 1);
+  return 1;
+}
+
+int xpcall_within_limits(lua_State* lua) {
+  luaL_checkany(lua, 2);
+  lua_settop(lua, 2);
+  lua_pushcclosure(lua, handle_unless_stopping, 1);
+  return call_original(lua);
+}
+
 int match_short_pattern(lua_State* lua) {
   if (lua_type(lua, 2) == LUA_TSTRING && lua_objlen(lua, 2) > kPatternMax) {
     Interpreter::of(lua).guard([] {
@@ -242,6 +258,7 @@ void open_libraries(lua_State* lua) {
 
 // Turns any error into {err = text, place = "@user_script:3"}.
 int on_script_error(lua_State* lua) {
+  if (Interpreter::of(lua).stopping()) return 1;
   lua_createtable(lua, 0, 2);
   if (lua_istable(lua, 1)) {
     lua_getfield(lua, 1, "err");
@@ -276,6 +293,7 @@ void open_sandbox(lua_State* lua) {
   wrap(lua, globals, {"pairs", "next"}, iterate_unless_addresses);
   wrap(lua, globals, {"tostring"}, tostring_without_address);
   wrap(lua, globals, {"pcall"}, pcall_with_text);
+  wrap(lua, globals, {"xpcall"}, xpcall_within_limits);
 
   lua_pushvalue(lua, globals);
   make_read_only(lua, "",

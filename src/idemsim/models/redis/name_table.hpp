@@ -1,5 +1,5 @@
 // A hash table from names to nodes, all in the arena. A node is never removed, only marked absent
-// by its owner, so pointers to it last for the run. The table has no order to leak.
+// by its owner, so pointers to it last for the run. No hash order is visible.
 #pragma once
 
 #include <algorithm>
@@ -17,7 +17,7 @@ namespace idemsim::redis {
 // hashed and compared without a loop.
 struct Name {
   Name() = default;
-  explicit Name(std::string_view name) : text(name) {
+  [[gnu::always_inline]] explicit Name(std::string_view name) : text(name) {
     const std::size_t size = name.size();
     if (size >= 8) {
       head = load<std::uint64_t>(0);
@@ -35,14 +35,14 @@ struct Name {
     const auto product = static_cast<__uint128_t>(state ^ word) * 0x9e3779b97f4a7c15;
     return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
   }
-  [[nodiscard]] std::uint64_t hash() const {
+  [[nodiscard, gnu::always_inline]] std::uint64_t hash() const {
     std::uint64_t state = scramble(text.size(), head);
     for (std::size_t at = 8; at + 8 < text.size(); at += 8) {
       state = scramble(state, load<std::uint64_t>(at));
     }
     return scramble(state, tail);
   }
-  bool operator==(const Name& other) const {
+  [[gnu::always_inline]] bool operator==(const Name& other) const {
     return head == other.head && tail == other.tail && text.size() == other.text.size() &&
            (text.size() <= 16 || text == other.text);
   }
@@ -60,47 +60,69 @@ struct Name {
   }
 };
 
-// Node has the members `Name name` and `Node* chain`.
+// A Node is made from a Name, which it keeps as `name`.
 template <class Node>
 class NameTable {
  public:
-  NameTable(Arena& arena, std::size_t buckets) { rebuild(arena, buckets); }
+  // The capacity is a power of two.
+  NameTable(Arena& arena, std::size_t capacity) { rebuild(arena, capacity); }
 
-  [[nodiscard]] Node* find(const Name& name) const { return find_in(bucket(name), name); }
-
-  // The flag tells whether the node is new.
-  [[gnu::always_inline]] std::pair<Node&, bool> find_or_add(Arena& arena, const Name& name) {
-    Node*& first = bucket(name);
-    if (Node* node = find_in(first, name)) return {*node, false};
-    Node& node = arena.make<Node>(name, first);
-    first = &node;
-    if (++size_ * 2 > buckets_.size()) [[unlikely]] {
-      rebuild(arena, buckets_.size() * 4);
-    }
-    return {node, true};
+  [[nodiscard, gnu::always_inline]] Node* find(std::string_view text) const {
+    const Name name(text);
+    const Slot& slot = probe(name, tag_of(name));
+    return slot.tag != 0 ? nodes_[slot.node] : nullptr;
   }
+
+  [[gnu::always_inline]] Node& find_or_add(Arena& arena, std::string_view text) {
+    const Name name(text);
+    const std::uint32_t tag = tag_of(name);
+    Slot& slot = probe(name, tag);
+    if (slot.tag != 0) return *nodes_[slot.node];
+    Node* node = new (arena.allocate(sizeof(Node))) Node{name};
+    slot = {tag, size_};
+    nodes_[size_++] = node;
+    if (size_ == nodes_.size()) [[unlikely]] {
+      rebuild(arena, nodes_.size() * 4);
+    }
+    return *node;
+  }
+
+  // In order of first use.
+  [[nodiscard]] std::span<Node* const> nodes() const { return nodes_.first(size_); }
 
  private:
-  [[nodiscard]] Node*& bucket(const Name& name) const {
-    return buckets_[name.hash() & (buckets_.size() - 1)];
+  // The tag spares a large table the cache misses of visiting other names' nodes.
+  struct Slot {
+    std::uint32_t tag;  // 0 if the slot is free.
+    std::uint32_t node;
+  };
+
+  [[gnu::always_inline]] static std::uint32_t tag_of(const Name& name) {
+    return static_cast<std::uint32_t>(name.hash()) | 1U << 31;
   }
-  static Node* find_in(Node* node, const Name& name) {
-    while (node != nullptr && node->name != name) node = node->chain;
-    return node;
+  [[nodiscard, gnu::always_inline]] Slot& probe(const Name& name, std::uint32_t tag) const {
+    for (std::size_t at = tag;; ++at) {
+      Slot& slot = slots_[at & (slots_.size() - 1)];
+      if (slot.tag == 0 || (slot.tag == tag && nodes_[slot.node]->name == name)) return slot;
+    }
   }
-  [[gnu::noinline]] void rebuild(Arena& arena, std::size_t count) {
-    const std::span<Node*> old = std::exchange(buckets_, arena.make_array<Node*>(count));
-    std::ranges::fill(buckets_, nullptr);
-    for (Node* next : old) {
-      while (Node* node = next) {
-        next = node->chain;
-        node->chain = std::exchange(bucket(node->name), node);
-      }
+  [[gnu::noinline]] void rebuild(Arena& arena, std::size_t capacity) {
+    const std::span<Node*> nodes = arena.make_array<Node*>(capacity);
+    std::ranges::copy(nodes_, nodes.begin());
+    nodes_ = nodes;
+    const std::span<Slot> old = std::exchange(slots_, arena.make_array<Slot>(capacity * 2));
+    std::memset(slots_.data(), 0, slots_.size_bytes());
+    for (const Slot& slot : old) {
+      if (slot.tag == 0) continue;
+      std::size_t at = slot.tag;
+      while (slots_[at & (slots_.size() - 1)].tag != 0) ++at;
+      slots_[at & (slots_.size() - 1)] = slot;
     }
   }
 
-  std::span<Node*> buckets_;
-  std::size_t size_ = 0;
+  std::span<Slot> slots_;
+  std::span<Node*> nodes_;
+  std::uint32_t size_ = 0;
 };
 
 }  // namespace idemsim::redis

@@ -61,9 +61,11 @@ class Store {
 
   // The first time at which some key is gone.
   virtual std::optional<WallTime> next_expiry() = 0;
+  // Call it before the clock jumps back, since what has expired stays gone. It needs no option.
   virtual void expire(WallTime now) = 0;
 
   // A failover: only the first `count` writes remain, and later ones are numbered from there.
+  // Loaded scripts are lost, WATCH fails, and subscriptions go on.
   virtual void keep_writes(std::size_t count, WallTime now) = 0;
   // The keys that have a TTL, sorted.
   virtual std::vector<std::string_view> volatile_keys(WallTime now) = 0;

@@ -77,7 +77,8 @@ Reply text_or_nil(const Entry* entry) {
   return bulk(entry->value.text);
 }
 
-inline bool holds(Condition condition, const Entry& entry, std::string_view compared) {
+[[gnu::always_inline]] inline bool holds(Condition condition, const Entry& entry,
+                                         std::string_view compared) {
   if (condition == Condition::kAlways) return true;
   if (condition == Condition::kAbsent) return !entry.exists();
   if (condition == Condition::kPresent) return entry.exists();
@@ -86,8 +87,8 @@ inline bool holds(Condition condition, const Entry& entry, std::string_view comp
   return equal == (condition == Condition::kEqual);
 }
 
-inline void store_text(const Call& call, Entry& entry, std::string_view text,
-                       std::int64_t expires = kNoExpiry) {
+[[gnu::always_inline]] inline void store_text(const Call& call, Entry& entry, std::string_view text,
+                                              std::int64_t expires = kNoExpiry) {
   call.keys().assign(entry, {Kind::kString, expires, text});
 }
 

@@ -9,7 +9,7 @@
 namespace idemsim::redis {
 
 // In any letter case. The keyword is in lower case.
-constexpr bool is_keyword(std::string_view text, std::string_view keyword) {
+[[gnu::always_inline]] constexpr bool is_keyword(std::string_view text, std::string_view keyword) {
   if (text.size() != keyword.size()) return false;
   for (std::size_t i = 0; i < keyword.size(); ++i) {
     const int case_bit = keyword[i] >= 'a' && keyword[i] <= 'z' ? 0x20 : 0;
@@ -19,7 +19,7 @@ constexpr bool is_keyword(std::string_view text, std::string_view keyword) {
 }
 
 // No plus sign, spaces or leading zeros.
-constexpr std::optional<std::int64_t> parse_integer(std::string_view text) {
+[[gnu::always_inline]] constexpr std::optional<std::int64_t> parse_integer(std::string_view text) {
   const bool negative = text.starts_with('-');
   if (negative) text.remove_prefix(1);
   if (text.empty() || text.size() > 19) return std::nullopt;

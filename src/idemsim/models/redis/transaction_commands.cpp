@@ -37,14 +37,18 @@ Reply unwatch(const Call& call) {
   return kOk;
 }
 
+bool watched_key_changed(const Call& call, const Transaction& transaction) {
+  return std::ranges::any_of(transaction.watched, [&](const Transaction::Watched& key) {
+    call.keys().is_live(*key.entry);
+    return key.entry->version != key.version;
+  });
+}
+
 Reply run_transaction(const Call& call, const Transaction& transaction) {
   if (transaction.rejected) {
     return error("EXECABORT Transaction discarded because of previous errors.");
   }
-  for (const auto [entry, version] : transaction.watched) {
-    call.keys().is_live(*entry);
-    if (entry->version != version) return kNilArray;
-  }
+  if (watched_key_changed(call, transaction)) return kNilArray;
   const std::span<Reply> replies = call.items(transaction.queued.size());
   for (std::size_t i = 0; i < replies.size(); ++i) {
     const auto [command, arguments] = transaction.queued[i];
@@ -56,9 +60,8 @@ Reply run_transaction(const Call& call, const Transaction& transaction) {
 Reply exec(const Call& call) {
   Transaction& transaction = call.client().transaction;
   if (!std::exchange(transaction.open, false)) fail("ERR EXEC without MULTI");
-  const Reply reply = run_transaction(call, transaction);
-  transaction.clear();
-  return reply;
+  // It ends even if one of its commands is refused.
+  return run_transaction(call, std::exchange(transaction, {}));
 }
 
 // Empty if nothing speaks against the command.
@@ -102,7 +105,7 @@ std::optional<Reply> intercept(const Command* command, const Call& call) {
   }
   if (!transaction.open || command->has(kNotQueued)) return std::nullopt;
   refuse_unless_queueable(*command);
-  if (!transaction.rejected) {
+  if (!transaction.rejected && !watched_key_changed(call, transaction)) {
     transaction.writes |= command->has(kWrites);
     transaction.queued.push_back({command, call.arguments});
   }

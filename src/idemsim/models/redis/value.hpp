@@ -13,11 +13,7 @@ enum class Kind : std::uint8_t { kNone, kString, kHash, kList, kSet, kSortedSet 
 
 // A hash's field, a set's member or a list's item.
 struct Member {
-  Member() = default;
-  Member(const Name& its_name, Member* its_chain) : name(its_name), chain(its_chain) {}
-
   Name name;
-  Member* chain = nullptr;
   std::string_view text;       // In a hash or a list.
   double score = 0;            // In a sorted set.
   Member* previous = nullptr;  // Null while the member is absent.
@@ -48,7 +44,7 @@ struct Collection {
     return *member;
   }
   [[nodiscard]] Member* find(std::string_view name) const {
-    Member* member = index.find(Name(name));
+    Member* member = index.find(name);
     return member != nullptr && member->previous != nullptr ? member : nullptr;
   }
 
@@ -69,11 +65,9 @@ struct Value {
 };
 
 struct Entry {
-  Entry(const Name& its_name, Entry* its_chain) : name(its_name), chain(its_chain) {}
   [[nodiscard]] bool exists() const { return value.kind != Kind::kNone; }
 
   Name name;
-  Entry* chain;
   Value value;
   std::uint32_t version = 0;  // Counts changes, for WATCH.
   bool touched = false;       // By the current command.
