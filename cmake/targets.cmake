@@ -6,6 +6,8 @@ function(idemsim_configure target)
   if(IDEMSIM_DEVELOPER)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Werror
                                              -Wno-missing-field-initializers)
+    # In a unity build, g++ takes each source file for a header and warns of its coroutine frames.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   endif()
 endfunction()
 

@@ -2,6 +2,8 @@
 // at what it refers to, and a string_view into it stays valid until the run ends.
 #pragma once
 
+#include <charconv>
+#include <concepts>
 #include <cstddef>
 #include <cstring>
 #include <memory>
@@ -68,6 +70,14 @@ class Arena {
     char* bytes = static_cast<char*>(allocate(text.size()));
     copy_bytes(bytes, text);
     return {bytes, text.size()};
+  }
+
+  std::string_view join(std::string_view prefix, std::integral auto number) {
+    constexpr std::size_t kDigitsMax = 20;
+    char* bytes = static_cast<char*>(allocate(prefix.size() + kDigitsMax));
+    copy_bytes(bytes, prefix);
+    char* digits = bytes + prefix.size();
+    return {bytes, std::to_chars(digits, digits + kDigitsMax, number).ptr};
   }
 
   // Forgets everything and keeps the memory for the next run.

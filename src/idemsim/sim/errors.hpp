@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace idemsim {
 
@@ -17,6 +18,16 @@ class Unsupported : public InputError {
  public:
   using InputError::InputError;
 };
+
+// Runs `action`, and puts `place` in front of whatever it finds wrong with the input.
+template <class Action>
+decltype(auto) at_place(const std::string& place, Action action) {
+  try {
+    return action();
+  } catch (const InputError& error) {
+    throw InputError(place + ": " + error.what());
+  }
+}
 
 [[noreturn]] void abort_on_bug(const char* why, const char* file, int line);
 

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "idemsim/cli/arguments.hpp"
+#include "idemsim/cli/catalogue.hpp"
+#include "idemsim/harness/check.hpp"
+#include "idemsim/harness/counterexample.hpp"
+
+namespace idemsim {
+
+enum class ExitStatus : std::uint8_t { kHeld = 0, kViolated = 1, kBadInput = 2, kInconclusive = 3 };
+
+struct Invocation {
+  Arguments arguments;
+  Catalogue catalogue;
+};
+
+// Each throws InputError.
+ExitStatus run_list(const Invocation& invocation);
+ExitStatus run_show(const Invocation& invocation);
+ExitStatus run_check(const Invocation& invocation);
+ExitStatus run_replay(const Invocation& invocation);
+ExitStatus run_merge(const Invocation& invocation);
+ExitStatus run_measure(const Invocation& invocation);
+ExitStatus run_compare(const Invocation& invocation);
+
+// check and replay with --service. `base` and `saved` have had no flag applied yet.
+CheckResult check_service(const Invocation& invocation, Scenario base, CheckOptions options);
+CheckResult replay_service(const Invocation& invocation, Counterexample saved);
+
+}  // namespace idemsim

@@ -1,0 +1,1 @@
+idemsim_library(clients PUBLIC idemsim_models PRIVATE fmt::fmt)

@@ -1,0 +1,41 @@
+#include "idemsim/models/strategies/catalogue.hpp"
+#include "idemsim/models/strategies/steps.hpp"
+
+namespace idemsim::fence_claim {
+namespace {
+
+Task<Response> run_fenced(Context& ctx, const Request& request) {
+  const redis::Reply token = co_await ctx.redis.call("INCR", "fence:" + request.order);
+  const SqlResult claim = co_await ctx.sql.exec(
+      "UPDATE orders SET fence = $2 WHERE id = $1 AND fence < $2", request.order, token.integer());
+  if (claim.count() == 0) co_return Response::busy();
+  const std::optional<Response> stored = co_await steps::fenced_result(ctx, request);
+  if (stored) co_return *stored;
+  co_return co_await steps::run_behind_fence(
+      ctx, request, "UPDATE orders SET fence = $2 WHERE id = $1 AND fence = $2", token.integer());
+}
+
+Task<Response> handle(Context& ctx, const Request& request) {
+  return steps::under_redis_lock(ctx, request, run_fenced(ctx, request));
+}
+
+}  // namespace
+
+Strategy strategy() {
+  return {
+      .name = "fence-claim",
+      .summary =
+          "a Redis lock, with a fencing token committed before the read and checked at the write",
+      .steps = {"SET the lock NX PX, or answer busy", "INCR a counter for the fencing token",
+                "commit the fence as the token WHERE it is lower, or answer busy",
+                "SELECT the result; on a hit, replay it",
+                "BEGIN; UPDATE the row WHERE the fence is still the token, or answer busy",
+                "run the effect; store the result; COMMIT",
+                "finally delete the lock if it is still ours"},
+      .settings = {steps::kLease},
+      .schema = std::string(steps::kOrdersTable),
+      .row_per_order = std::string(steps::kNewOrder),
+      .handler = handle};
+}
+
+}  // namespace idemsim::fence_claim

@@ -1,0 +1,77 @@
+// What check, replay and merge conclude. Reports turn these into text and run nothing.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "idemsim/sim/search.hpp"
+
+namespace idemsim {
+
+enum class Verdict : std::uint8_t { kHeld, kViolated, kInconclusive };
+
+constexpr std::string_view name_of(Verdict verdict) {
+  constexpr std::string_view kNames[] = {"held", "violated", "inconclusive"};
+  return kNames[raw(verdict)];
+}
+
+// One run, told.
+struct Episode {
+  Plan plan;
+  Breach breach;  // Empty if nothing was violated.
+  Trace trace;    // Empty in the result of a merge.
+  std::string explanation;
+  std::string story;
+};
+
+struct Violation {
+  std::string property;
+  Episode episode;
+  Rank rank;  // Of the run that it was shrunk from.
+  std::uint32_t operations = 0;
+  std::uint64_t runs_to_find = 1;
+  std::uint64_t violating_runs = 1;
+  std::string counterexample;  // The contents of its file.
+  std::string file;            // Once it has been saved.
+};
+
+// What was searched.
+struct Bounds {
+  enum class Method : std::uint8_t { kRandom, kExhaustive, kReplay };
+
+  Method method = Method::kRandom;
+  Seed seed{};
+  std::uint32_t faults_max = 0;  // Of an exhaustive search.
+  std::optional<Shard> shard;
+  FaultKinds faults;
+  std::uint32_t operations = 0;
+  std::vector<std::string> properties;
+  std::vector<std::string> conditions;  // That must sometimes be true.
+  std::uint64_t fingerprint = 0;        // Equal for the shards of one search.
+};
+
+struct CheckResult {
+  Verdict verdict = Verdict::kInconclusive;
+  std::string scenario;
+  std::string strategy;
+  std::string effect;
+  Bounds bounds;
+  Tally tally;
+  std::vector<Violation> violations;  // The smallest of each violated property, the gravest first.
+  std::vector<Violation> candidates;  // All that were shrunk, which is what a merge chooses from.
+  std::vector<std::string> doubts;    // Why the verdict cannot be `held`.
+  std::vector<std::string> notes;
+  std::optional<Episode> passing;  // A replayed run that violates nothing.
+
+  [[nodiscard]] const Violation* find(std::string_view property) const {
+    for (const Violation& violation : violations) {
+      if (violation.property == property) return &violation;
+    }
+    return nullptr;
+  }
+};
+
+}  // namespace idemsim

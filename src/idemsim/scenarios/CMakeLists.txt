@@ -1,0 +1,5 @@
+idemsim_library(scenarios PUBLIC idemsim_strategies
+                PRIVATE fmt::fmt tomlplusplus::tomlplusplus $<BUILD_INTERFACE:Boost::headers>
+                        $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+file(GLOB builtin_scenarios CONFIGURE_DEPENDS ${idemsim_SOURCE_DIR}/scenarios/*.toml)
+idemsim_embed(idemsim_scenarios builtin_scenario_files ${builtin_scenarios})

@@ -1,0 +1,172 @@
+#include "idemsim/sim/injector.hpp"
+
+#include <algorithm>
+
+#include "idemsim/sim/engine.hpp"
+
+namespace idemsim {
+
+Injector::Injector(Engine& engine, const FaultSpecs& specs) : engine_(engine), specs_(specs) {
+  for (const FaultKind kind : kHandlerFaults.list()) {
+    if (!specs[kind].business_only) anywhere_.add(kind);
+  }
+}
+
+void Injector::begin_run(FaultSource& source, bool aimed, Pruning pruning) {
+  source_ = &source;
+  aimed_ = aimed;
+  pruning_ = pruning;
+  offered_ = {};
+  epoch_ = 0;
+  ++stamp_;
+  strikes_.clear();
+  holds_.clear();
+  arm(source.wanted());
+}
+
+void Injector::arm(FaultKinds kinds) {
+  armed_ = kinds;
+  armed_outside_business_ = kinds & anywhere_;
+}
+
+void Injector::disarm() { arm({}); }
+
+Strike* Injector::ask(FaultKind kind, const Site& site, Point point, std::uint32_t choices) {
+  Offer offer{site, kind, point, false, choices};
+  if (aimed_) {
+    offered_.add(kind);
+    const std::uint64_t where = std::uint64_t{raw(site.actor->operation)} << 32 | site.situation;
+    offer.repeat = pruning_.repeated_sites &&
+                   seen_before(mix(where, std::uint64_t{raw(kind)} << 8 | raw(point)));
+  }
+  Decision decision;
+  if (!source_->decide(offer, decision)) [[likely]] {
+    return nullptr;
+  }
+  if (const std::optional<Duration> fixed = specs_[kind].duration) {
+    decision.end = {.after = *fixed};
+  } else {
+    decision.end.after = std::min(decision.end.after, specs_[kind].max);
+  }
+  auto& strike =
+      engine_.arena.make<Strike>(Strike{offer, decision, strikes_.size(), engine_.now()});
+  strikes_.push_back(&strike);
+  arm(source_->wanted());
+  next_epoch();
+  engine_.postpone_settling();
+  return &strike;
+}
+
+void Injector::hold(Strike& strike, Event& release) {
+  const End& end = strike.decision.end;
+  const FaultSpec& spec = specs_[strike.offer.kind];
+  const Time now = engine_.now();
+  const bool counting = !end.count_from_expiry && !spec.duration;
+  holds_.push_back({&strike, &release, now + end.after, now + spec.longest(), 0, kNever, counting});
+  engine_.expect_deadline(now + end.after);
+}
+
+Duration Injector::size_of(Strike& strike) const {
+  strike.length = strike.decision.end.after;
+  return *strike.length;
+}
+
+void Injector::describe(Strike& strike, const Endpoint& node, std::string text,
+                        std::string clause) {
+  strike.record = engine_.next_record();
+  Record& record =
+      engine_.record(Record::Kind::kFault, node, strike.offer.site.actor, std::move(text));
+  record.fault = strike.offer.kind;
+  record.detail = std::move(clause);
+}
+
+void Injector::next_epoch() {
+  ++epoch_;
+  ++stamp_;
+}
+
+// A collision forgets an entry, which only makes the search try something twice.
+bool Injector::seen_before(std::uint64_t signature) {
+  Seen& slot = seen_[signature % seen_.size()];
+  const bool seen = slot.signature == signature && slot.stamp == stamp_;
+  slot = {signature, stamp_};
+  return seen;
+}
+
+void Injector::changed() {
+  next_epoch();
+  moment();
+}
+
+void Injector::observed(std::uint64_t signature) {
+  if (holds_.empty() || (seen_before(mix(signature)) && pruning_.repeated_moments)) return;
+  moment();
+}
+
+void Injector::expired() {
+  for (Hold& hold : holds_) hold.counting |= hold.strike->decision.end.count_from_expiry;
+  changed();
+  engine_.announce_expiry();
+}
+
+void Injector::moment() {
+  const Time now = engine_.now();
+  const Time just_after = now + Duration(1);
+  for (Hold& hold : holds_) {
+    if (!hold.counting || hold.last_moment == now || hold.ends <= just_after) continue;
+    hold.last_moment = now;
+    source_->could_end(hold.strike->index, ++hold.moments);
+    if (hold.moments != hold.strike->decision.end.moment) continue;
+    hold.ends = just_after;
+    engine_.expect_deadline(just_after);
+  }
+}
+
+Time Injector::next_limit() const {
+  Time first = kNever;
+  for (const Hold& hold : holds_) {
+    if (hold.limit > engine_.now()) first = std::min(first, hold.limit);
+  }
+  return first;
+}
+
+Time Injector::next_release() const {
+  Time first = kNever;
+  for (const Hold& hold : holds_) first = std::min(first, hold.ends);
+  return first;
+}
+
+void Injector::release_due() {
+  const Time now = engine_.now();
+  const auto due = std::ranges::find_if(holds_, [&](const Hold& hold) { return hold.ends <= now; });
+  if (due == holds_.end()) return;
+  const Hold hold = *due;
+  holds_.erase(due);
+  hold.strike->length = now - hold.strike->began;
+  if (hold.strike->record != kNoRecord) {
+    Record& record = engine_.trace()->records[hold.strike->record];
+    record.until = now;
+    record.lasts = true;
+  }
+  next_epoch();
+  engine_.postpone_settling();
+  hold.release->fire(engine_);
+}
+
+std::vector<Fault> Injector::fired() const {
+  std::vector<Fault> faults;
+  for (const Strike* strike : strikes_) {
+    const Offer& offer = strike->offer;
+    Fault& fault =
+        faults.emplace_back(Fault{offer.kind, offer.site.actor->id, offer.site.step, offer.point,
+                                  strike->choice(), std::nullopt, path_of(*offer.site.actor)});
+    if (strike->length) fault.end = End{.after = *strike->length};
+  }
+  // A run that was cut short leaves holds open.
+  for (const Hold& hold : holds_) {
+    faults[hold.strike->index].end = End{.after = hold.ends - hold.strike->began};
+  }
+  return faults;
+}
+
+}  // namespace idemsim

@@ -1,0 +1,123 @@
+// Offers each site to the run's fault source, and ends the faults that last.
+//
+// A hold is interesting only if it ends just before or after something happens, so the injector
+// counts moments: writes, first reads, timeouts and expiries. A poll that changes nothing and has
+// been seen before is neither a new moment nor a new site.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "idemsim/sim/event_queue.hpp"
+#include "idemsim/sim/fault_source.hpp"
+#include "idemsim/sim/trace.hpp"
+
+namespace idemsim {
+
+class Endpoint;
+
+// A fault that the source chose and the site is carrying out.
+struct Strike {
+  Offer offer;
+  Decision decision;
+  std::size_t index;
+  Time began;
+  std::optional<Duration> length;  // Known once a fault that lasts is over.
+  RecordIndex record = kNoRecord;
+
+  [[nodiscard]] std::uint32_t choice() const { return decision.choice; }
+};
+
+// Which shortcuts a search takes. Tests turn them off to show that they lose no verdict.
+struct Pruning {
+  bool repeated_sites = true;
+  bool repeated_moments = true;
+};
+
+class Injector {
+ public:
+  Injector(Engine& engine, const FaultSpecs& specs);
+
+  // Without `aimed`, no moments are counted and holds end by duration alone.
+  void begin_run(FaultSource& source, bool aimed, Pruning pruning);
+  void disarm();
+
+  [[nodiscard]] const FaultSpecs& specs() const { return specs_; }
+  [[nodiscard]] bool aimed() const { return aimed_; }
+  [[nodiscard]] FaultKinds armed() const { return armed_; }
+  [[nodiscard]] FaultKinds armed_at_step(bool business) const {
+    return business ? armed_ & kHandlerFaults : armed_outside_business_;
+  }
+
+  // Null unless the fault happens here.
+  Strike* offer(FaultKind kind, const Site& site, Point point, std::uint32_t choices = 1) {
+    return armed_.has(kind) ? ask(kind, site, point, choices) : nullptr;
+  }
+  // Fires `release` when the fault is over.
+  void hold(Strike& strike, Event& release);
+  // For a fault that has a size but does not last, such as a clock's jump.
+  Duration size_of(Strike& strike) const;
+  // Adds the fault to the trace, which must be on. See Record::Kind::kFault.
+  void describe(Strike& strike, const Endpoint& node, std::string text, std::string clause);
+
+  // Stored data has changed.
+  void changed();
+  // Something happened that changed nothing; `signature` tells it from other such things.
+  void observed(std::uint64_t signature);
+  // A lease or another timer that others wait for has run out.
+  void expired();
+  // Counts the changes and faults of this run.
+  [[nodiscard]] std::uint32_t epoch() const { return epoch_; }
+
+  [[nodiscard]] bool holding() const { return !holds_.empty(); }
+  // The first time after now at which an open hold must end at the latest, or kNever.
+  [[nodiscard]] Time next_limit() const;
+  [[nodiscard]] Time next_release() const;
+  void release_due();
+
+  [[nodiscard]] const std::vector<Strike*>& strikes() const { return strikes_; }
+  [[nodiscard]] FaultKinds offered() const { return offered_; }
+  // The faults of this run, each with its duration, as a plan that repeats it exactly.
+  [[nodiscard]] std::vector<Fault> fired() const;
+
+ private:
+  struct Hold {
+    Strike* strike;
+    Event* release;
+    Time ends;
+    Time limit;
+    std::uint32_t moments;
+    Time last_moment;
+    bool counting;
+  };
+  struct Seen {
+    std::uint64_t signature;
+    std::uint64_t stamp;
+  };
+
+  Strike* ask(FaultKind kind, const Site& site, Point point, std::uint32_t choices);
+  void arm(FaultKinds kinds);
+  void next_epoch();
+  bool seen_before(std::uint64_t signature);
+  void moment();
+
+  Engine& engine_;
+  const FaultSpecs& specs_;
+  FaultKinds anywhere_;
+  FaultSource* source_ = nullptr;
+  FaultKinds armed_;
+  FaultKinds armed_outside_business_;
+  FaultKinds offered_;
+  bool aimed_ = false;
+  Pruning pruning_;
+  std::uint32_t epoch_ = 0;
+  // Moves with the epoch and never restarts, so that `seen_` needs no clearing.
+  std::uint64_t stamp_ = 0;
+  std::vector<Strike*> strikes_;
+  std::vector<Hold> holds_;
+  std::array<Seen, 1024> seen_{};
+};
+
+}  // namespace idemsim

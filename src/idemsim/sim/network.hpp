@@ -1,0 +1,41 @@
+// Carries messages, and is where drop, duplicate, delay, reset and partition strike.
+#pragma once
+
+#include <cstdint>
+
+#include "idemsim/sim/endpoint.hpp"
+#include "idemsim/sim/injector.hpp"
+#include "idemsim/sim/message.hpp"
+
+namespace idemsim {
+
+// The careful path of a message's arrival. The engine takes it only when something could happen.
+class Network {
+ public:
+  explicit Network(Engine& engine) : engine_(engine) {}
+
+  static constexpr FaultKinds faults_on(Link link) {
+    using enum FaultKind;
+    constexpr FaultKinds kByLink[] = {{kDrop, kDuplicate, kDelay, kPartition},
+                                      {kReset, kDelay, kPartition},
+                                      {kDelay, kPartition}};
+    return kByLink[raw(link)];
+  }
+
+  // False if the message is lost or held.
+  bool admit(Message& message);
+
+ private:
+  bool survives_faults(Message& message);
+  bool drops(Message& message, Point point);
+  void duplicate(Message& message);
+  bool resets(Call& call, Point point);
+  void partition(Message& message, Point point);
+  bool delays(Message& message, Point point);
+  bool reaches_receiver(Message& message);
+  void record(Message& message, bool lost);
+
+  Engine& engine_;
+};
+
+}  // namespace idemsim

@@ -1,0 +1,53 @@
+// The two ways of hunting for violations. Neither learns from earlier runs, so the result is the
+// same for any number of threads or shards.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "idemsim/sim/simulator.hpp"
+#include "idemsim/sim/tally.hpp"
+
+namespace idemsim {
+
+struct Shard {
+  std::uint32_t index = 1;  // Counts from 1.
+  std::uint32_t count = 1;
+
+  // How many of `total` numbered things fall to this shard, and which is its `n`-th.
+  [[nodiscard]] std::uint64_t share_of(std::uint64_t total) const {
+    return total / count + (index <= total % count ? 1 : 0);
+  }
+  [[nodiscard]] std::uint64_t nth(std::uint64_t n) const { return n * count + index - 1; }
+};
+
+struct Search {
+  SimulatorFactory make_simulator;
+  FaultSpecs faults;
+  std::uint32_t operations = 1;
+  Seed seed{1};
+  Shard shard;
+  std::uint32_t jobs = 0;
+  Pruning pruning;
+  // Asked before each run, from every thread.
+  std::function<bool()> interrupted;
+  // Called under a lock. `done` is the share of the search that is over, from 0 to 1.
+  std::function<void(const Tally& so_far, double done)> on_progress;
+};
+
+// Run i has the seed `search.seed + i`, and faults drawn from it.
+Tally search_randomly(const Search& search, std::uint64_t runs);
+
+// Every plan of at most `faults_max` faults, fewest first, with latencies and balancing fixed by
+// the seed. A fault that lasts is tried to its `max`, and to just after each moment before that.
+Tally search_exhaustively(const Search& search, std::uint32_t faults_max);
+
+// Runs units of a search, each on some thread's simulator, and adds up their tallies in order.
+using UnitSearch =
+    std::function<void(Simulator&, std::uint64_t unit, Tally&, const std::function<bool()>& go_on)>;
+Tally search_in_units(const Search& search, std::uint64_t units, const UnitSearch& search_unit);
+
+// How many runs make a unit that is long enough to hand to a thread, and short enough to share out.
+std::uint64_t runs_per_unit(std::uint64_t runs, std::uint32_t operations, std::uint32_t jobs);
+
+}  // namespace idemsim
