@@ -59,7 +59,7 @@ const std::map<std::string, Words>& rules() {
          "e0e1f9fabfc9d4800c877a703b823ac0578ff8db|E0E1F9FABFC9D4800C877A703B823AC0578FF8DB"},
     };
     std::map<std::string, Words> parsed{{"script", sample_scripts()}};
-    for (std::string& script : parsed["script"]) script = '`' + script + '`';
+    for (std::string& script : parsed["script"]) script.insert(0, 1, '`').push_back('`');
     for (const auto& [name, text] : texts) parsed[name] = alternatives(text);
     return parsed;
   }();

@@ -75,10 +75,9 @@ std::vector<std::string_view> backport(redis::Arguments command, bool read_only)
   if (command.size() > 2 && is_keyword(name, "eval")) refuse_newer_script(command[1]);
   if (command.size() > 2 && is_keyword(name, "script")) refuse_newer_script(command[2]);
   const bool delex = is_keyword(name, "delex");
-  if (!delex && !(is_keyword(name, "set") && command.size() > 3 &&
-                  std::ranges::any_of(command.subspan(3), is_comparison))) {
-    return {};
-  }
+  const bool compares = is_keyword(name, "set") && command.size() > 3 &&
+                        std::ranges::any_of(command.subspan(3), is_comparison);
+  if (!delex && !compares) return {};
   // These two are rejected as the original would be, also inside MULTI.
   if (command.size() == 1) return {"EVAL"};
   if (read_only) return {"DEL", command[1]};

@@ -37,7 +37,10 @@ RedisNode::RedisNode(Arena& arena, RedisNode* master)
     : arena_(arena),
       server_({.virtual_clock = true,
                .loopback_port = true,
-               .replica_of = master != nullptr ? &master->server_ : nullptr}),
+               .replica_of = master != nullptr ? &master->server_ : nullptr,
+               // Past these sizes a hash lists its fields in an order that differs in each process.
+               .arguments = {"--hash-max-listpack-entries", "100000", "--hash-max-listpack-value",
+                             "1mb"}}),
       admin_(connect()),
       invalidations_(connect()) {
   if (master != nullptr) {

@@ -101,7 +101,7 @@ struct Call {
   [[nodiscard]] std::span<Reply> items(std::size_t count) const {
     return server.arena.make_array<Reply>(count);
   }
-  [[nodiscard]] Reply aggregate(Reply::Type type, std::span<const Reply> items) const;
+  [[nodiscard]] Reply aggregate(Reply::Type type, std::span<const Reply> from) const;
   [[nodiscard]] Reply aggregate(Reply::Type type, std::initializer_list<Reply> items) const {
     return aggregate(type, std::span(items.begin(), items.size()));
   }

@@ -32,7 +32,7 @@ struct Command {
   }
 
   std::string_view name;  // In lower case: "set", or "client|setname".
-  int arity;              // Counts the name. Negative means at least that many.
+  std::int64_t arity;     // Counts the name. Negative means at least that many.
   Reply (*code)(const Call&);
   unsigned flags = 0;
 };

@@ -113,6 +113,7 @@ Reply Interpreter::call_command() {
   const auto count = static_cast<std::size_t>(lua_gettop(lua));
   if (count == 0) return error("ERR Please specify at least one argument for this redis lib call");
   const auto words = server_.arena.make_array<std::string_view>(count);
+  charge(words.size_bytes());
   int index = 0;
   for (std::string_view& word : words) {
     const int type = lua_type(lua, ++index);
@@ -121,7 +122,7 @@ Reply Interpreter::call_command() {
     }
     word = type == LUA_TNUMBER ? real_text(server_.arena, lua_tonumber(lua, index))
                                : server_.arena.copy(lua_text(lua, index));
-    charge(sizeof word + word.size());
+    charge(word.size());
   }
   const Command* command = CommandTable::instance().find(words);
   if (command == nullptr) return error("ERR Unknown Redis command called from script");

@@ -115,7 +115,10 @@ Reply scan(const Call& call) {
       pattern = call[i + 1];
     } else if (is_keyword(call[i], "type")) {
       kind = call[i + 1];
-    } else if (!is_keyword(call[i], "count") || (count = to_integer(call[i + 1])) < 1) {
+    } else if (is_keyword(call[i], "count")) {
+      count = to_integer(call[i + 1]);
+      if (count < 1) fail(kSyntaxError);
+    } else {
       fail(kSyntaxError);
     }
   }

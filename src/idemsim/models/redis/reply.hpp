@@ -32,6 +32,7 @@ class Reply {
     return {Type::kInteger, 0, {.integer = integer}};
   }
   static constexpr Reply of(Type type, std::string_view text = {}) {
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is kept beside it.
     return {type, static_cast<std::uint32_t>(text.size()), {.text = text.data()}};
   }
   static constexpr Reply of(Type type, std::span<const Reply> items) {
