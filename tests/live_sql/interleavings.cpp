@@ -8,7 +8,7 @@
 
 namespace idemsim::sql {
 
-// The table q is large enough for the model to use its indexes.
+// The table q is large enough for the model to use its indexes, and t and p may grow to be.
 const char* const kInterleavingSchema = R"(
     CREATE TABLE t (k int PRIMARY KEY, v int NOT NULL DEFAULT 0 CHECK (v < 5), s varchar(2) UNIQUE);
     INSERT INTO t VALUES (1, 1, 'a'), (2, 2, NULL);

@@ -8,7 +8,7 @@
 namespace idemsim::sql {
 namespace {
 
-constexpr std::size_t kScanMax = 12;
+constexpr std::size_t kScanMax = 4;
 
 const char* lock_text(const Version& version) {
   if (version.creator->in_progress()) return "uncommitted";
