@@ -77,7 +77,9 @@ class Checker {
     return options_.interrupt != nullptr && *options_.interrupt;
   }
   [[nodiscard]] bool out_of_time() const {
-    return options_.budget && std::chrono::steady_clock::now() - began_ > *options_.budget;
+    if (!options_.budget) return false;
+    const Duration free = options_.time_off_budget ? options_.time_off_budget() : Duration(0);
+    return std::chrono::steady_clock::now() - began_ > *options_.budget + free;
   }
 
   // Made on first use, since a world of real processes is costly.

@@ -22,6 +22,8 @@ struct CheckOptions {
   // Every plan of at most this many faults, in place of random runs.
   std::optional<std::uint32_t> exhaustive;
   std::optional<Duration> budget;  // Of real time.
+  // The real time so far that the budget does not count, such as that for starting processes.
+  std::function<Duration()> time_off_budget;
   std::optional<Shard> shard;
 
   const std::atomic<bool>* interrupt = nullptr;

@@ -55,6 +55,12 @@ std::vector<std::string> doubts_about(const CheckResult& result) {
   if (tally.cut_short)
     doubts.emplace_back(
         "A run reached the limit on events before it settled, and the search stopped there.");
+  for (const auto& [property, counts] : tally.violated) {
+    if (result.find(property) != nullptr) continue;
+    doubts.push_back(
+        fmt::format("Not confirmed: {} was seen in {}, and did not repeat when replayed.", property,
+                    counted(counts.runs, "run")));
+  }
   // One run, or one shard's share, need not exercise anything.
   if (result.bounds.method == Bounds::Method::kReplay || result.bounds.shard || tally.stopped())
     return doubts;
@@ -79,7 +85,8 @@ CheckResult empty_result(const Experiment& experiment) {
                      .effect = experiment.effect.name,
                      .bounds = {.faults = scenario.faults.enabled(),
                                 .operations = scenario.workload.operations,
-                                .properties = experiment.checked_properties()}};
+                                .properties = experiment.checked_properties(),
+                                .has_database = !experiment.backends.server}};
   for (const Property& property : scenario.properties) {
     if (property.kind == Property::Kind::kSometimes && experiment.checks(property.name))
       result.bounds.conditions.push_back(property.name);

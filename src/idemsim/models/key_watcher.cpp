@@ -5,6 +5,16 @@
 #include "idemsim/models/redis_node.hpp"
 
 namespace idemsim {
+namespace {
+
+// A real process has no fiber, so there any handler of the same operation counts.
+bool caller_still_works(const Call& call, const History& history) {
+  if (call.fiber != nullptr) return call.fiber->alive();
+  const OperationId operation = call.site.actor->operation;
+  return operation != OperationId::kNone && history[operation].running > 0;
+}
+
+}  // namespace
 
 void KeyWatcher::begin_run() {
   if (!lives_.empty()) lives_.clear();
@@ -36,8 +46,9 @@ void KeyWatcher::changed(std::string_view key, redis::Change change, const Redis
 
 void KeyWatcher::expired(std::string_view key, const Life& life) {
   Engine& engine = node_.engine();
-  const Fiber* holder = life.creation != nullptr ? life.creation->fiber : nullptr;
-  if (holder != nullptr && holder->alive()) ++engine.result.exercised.leases_expired_under_holder;
+  if (life.creation != nullptr && caller_still_works(*life.creation, engine.history)) {
+    ++engine.result.exercised.leases_expired_under_holder;
+  }
   if (engine.tracing()) {
     engine.record(Record::Kind::kDeadline, node_, nullptr, fmt::format("{} expired", key)).cause =
         life.span;

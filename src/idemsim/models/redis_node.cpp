@@ -194,6 +194,16 @@ redis::Reply RedisNode::ask(redis::Arguments command) {
   return reply;
 }
 
+redis::Reply RedisNode::execute_now(RedisConnection& connection, redis::Arguments command) {
+  bool wrote = false;
+  const redis::Reply reply = store_->execute(connection, command, engine().clock(*this), wrote);
+  if (wrote) {
+    replication_.wrote(connection);
+    note_changes();
+  }
+  return reply;
+}
+
 std::int64_t RedisNode::time_to_live(std::string_view key) {
   const std::array<std::string_view, 2> command{"PTTL", key};
   return ask(command).integer();

@@ -33,6 +33,8 @@ class RedisNode final : public Endpoint, private redis::Listener {
 
   // Outside the simulation, with no faults: for properties of the final state.
   redis::Reply ask(redis::Arguments command);
+  // The same on a client's connection, and it may write: for a real process's handshakes.
+  redis::Reply execute_now(RedisConnection& connection, redis::Arguments command);
   // As PTTL answers.
   std::int64_t time_to_live(std::string_view key);
   std::size_t stored_bytes() { return store_->stored_bytes(engine().clock(*this)); }

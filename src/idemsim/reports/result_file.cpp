@@ -44,7 +44,7 @@ Json write_bounds(const Bounds& bounds) {
               {"operations", bounds.operations},
               {"properties", bounds.properties},
               {"conditions", bounds.conditions},
-              {"database", "PostgreSQL"}};
+              {"database", bounds.has_database ? "PostgreSQL" : "none"}};
   if (bounds.method == Bounds::Method::kExhaustive) object["faults_max"] = bounds.faults_max;
   return object;
 }
@@ -56,6 +56,7 @@ Bounds read_bounds(const Json& object) {
                 .faults = parse_fault_kinds(object.at("faults")),
                 .operations = small_count_at(object, "operations"),
                 .properties = object.at("properties"),
+                .has_database = object.at("database") != "none",
                 .conditions = object.at("conditions")};
   if (bounds.method == Bounds::Method::kExhaustive)
     bounds.faults_max = small_count_at(object, "faults_max");

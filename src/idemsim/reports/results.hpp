@@ -49,6 +49,7 @@ struct Bounds {
   FaultKinds faults;
   std::uint32_t operations = 0;
   std::vector<std::string> properties;
+  bool has_database = true;             // A real service has only Redis and the gateway.
   std::vector<std::string> conditions;  // That must sometimes be true.
   std::uint64_t fingerprint = 0;        // Equal for the shards of one search.
 };

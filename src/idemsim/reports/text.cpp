@@ -47,8 +47,9 @@ std::string what_was_searched(const CheckResult& result) {
     text += fmt::format("  {:<12}{}\n", label, value);
   };
   row("Properties", printable(fmt::format("{}", fmt::join(bounds.properties, ", "))));
-  row("World", fmt::format("{} of {} a run; the database is PostgreSQL",
-                           counted(bounds.operations, "operation"), printable(result.effect)));
+  row("World", fmt::format("{} of {} a run{}", counted(bounds.operations, "operation"),
+                           printable(result.effect),
+                           bounds.has_database ? "; the database is PostgreSQL" : ""));
   if (bounds.method == Bounds::Method::kExhaustive) {
     row("Kinds", to_text(bounds.faults));
     row("Moments",
@@ -94,8 +95,9 @@ std::string violations_text(const CheckResult& result, const ReplayCommand& repl
     counts.push_back(fmt::format("{} in {}", printable(violation.property),
                                  with_commas(violation.violating_runs)));
   }
-  return text + fmt::format("\nSearched {}, on a model of PostgreSQL: {}.\n",
-                            searched_in_brief(result), fmt::join(counts, ", "));
+  return text + fmt::format("\nSearched {}{}: {}.\n", searched_in_brief(result),
+                            result.bounds.has_database ? ", on a model of PostgreSQL" : "",
+                            fmt::join(counts, ", "));
 }
 
 }  // namespace

@@ -173,15 +173,8 @@ void Fiber::on_reply(Call& call) {
 bool Fiber::interrupted(const Site& site, bool business, Event& then) {
   const FaultKinds armed = engine_.faults.armed_at_step(business);
   if (engine_.nodes.interrupt(process_, site, armed, then)) return true;
-  if (kind_ == Kind::kHelper || !armed.has(FaultKind::kStall)) return false;
-  Strike* strike = engine_.faults.offer(FaultKind::kStall, site, Point::kBefore);
-  if (strike == nullptr) return false;
-  if (engine_.tracing()) {
-    engine_.faults.describe(*strike, process_, "handler stalled",
-                            fmt::format("a handler on {} stalled", process_.name()));
-  }
-  engine_.faults.hold(*strike, then);
-  return true;
+  return kind_ != Kind::kHelper && armed.has(FaultKind::kStall) &&
+         engine_.nodes.stall(process_, site, then);
 }
 
 bool Fiber::cancelled(const Site& site, Point point, bool business) {

@@ -36,6 +36,17 @@ bool NodeFaults::interrupt(Endpoint& node, const Site& site, FaultKinds armed, E
   return strike != nullptr;
 }
 
+bool NodeFaults::stall(Endpoint& node, const Site& site, Event& then) {
+  Strike* strike = engine_.faults.offer(FaultKind::kStall, site, Point::kBefore);
+  if (strike == nullptr) return false;
+  if (engine_.tracing()) {
+    engine_.faults.describe(*strike, node, "handler stalled",
+                            fmt::format("a handler on {} stalled", node.name()));
+  }
+  engine_.faults.hold(*strike, then);
+  return true;
+}
+
 void NodeFaults::crash(Strike& strike, Endpoint& node) {
   if (engine_.tracing()) {
     engine_.faults.describe(strike, node, "crashed", node.name() + " crashed");

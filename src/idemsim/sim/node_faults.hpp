@@ -19,6 +19,8 @@ class NodeFaults {
   // Offers a crash and then a pause at a step of `node`. If it is paused, `then` is the first thing
   // to fire afterwards. Returns whether either struck.
   bool interrupt(Endpoint& node, const Site& site, FaultKinds armed, Event& then);
+  // Offers a stall of one handler at its step. Returns whether it struck; `then` ends it.
+  bool stall(Endpoint& node, const Site& site, Event& then);
   void cut(Strike& strike, Endpoint& node, bool inbound, bool outbound);
 
   // Reads the node's own clock, which may jump first.
