@@ -6,6 +6,7 @@
 #include "idemsim/cli/commands.hpp"
 #include "idemsim/cli/terminal.hpp"
 #include "idemsim/harness/merge.hpp"
+#include "idemsim/live/service/service_check.hpp"
 #include "idemsim/reports/json_files.hpp"
 #include "idemsim/reports/junit.hpp"
 #include "idemsim/reports/result_file.hpp"
@@ -78,6 +79,9 @@ CheckResult replay_from_file(const Invocation& invocation) {
   if (arguments.faults) throw InputError("--faults: a counterexample file lists its own faults");
   Counterexample saved = load_counterexample(file);
   if (arguments.service) return replay_service(invocation, std::move(saved));
+  if (saved.scenario.strategy == live::kServiceStrategy && !arguments.strategy) {
+    throw InputError(printable(file) + " was found in a service; add --service COMMAND");
+  }
   for (const Scenario& own : catalogue.own_scenarios()) {
     if (own.name == saved.scenario.name) saved.take_code_from(own);
   }

@@ -145,7 +145,7 @@ std::string shell_word(std::string_view text) {
            std::string_view("-_./=:,+@%").find(static_cast<char>(c)) != std::string_view::npos;
   };
   if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
-  return "'" + boost::replace_all_copy(std::string(text), "'", R"('\'')") + "'";
+  return fmt::format("'{}'", boost::replace_all_copy(std::string(text), "'", R"('\'')"));
 }
 
 }  // namespace idemsim

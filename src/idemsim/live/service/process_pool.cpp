@@ -1,0 +1,111 @@
+#include "idemsim/live/service/process_pool.hpp"
+
+#include <thread>
+
+#include <fmt/core.h>
+
+#include "idemsim/sim/errors.hpp"
+#include "idemsim/sim/hash.hpp"
+
+namespace idemsim::live {
+namespace {
+
+// Runs begin at a multiple of this in a process's uptime, so that its periodic timers keep their
+// place in every run.
+constexpr Duration kRunAlignment = std::chrono::minutes{1};
+
+void let_pass(ProcessClock& clock, Duration time) { clock.set(clock.wall() + time); }
+
+}  // namespace
+
+PooledProcess::PooledProcess(const ServiceCommand& command, std::uint64_t seed, InstantRedis& redis)
+    : conversation(command, seed) {
+  conversation.attach(redis);
+  wait_until_listening(command.patience);
+  conversation.detach();
+  if (!come_to_rest()) conversation.process.fail("calls Redis without end");
+}
+
+// The clock moves only while the process is quiet, so that every start takes the same virtual time.
+void PooledProcess::wait_until_listening(std::chrono::seconds patience) {
+  constexpr Duration kNap{5};
+  ServiceProcess& process = conversation.process;
+  for (Duration waited{}; waited < patience; waited += kNap) {
+    if (!conversation.serve_instantly(&start_commands_)) process.fail("calls Redis without end");
+    if (!process.clock().attached()) {
+      process.fail("cannot load the virtual clock. Is the temporary folder mounted noexec?");
+    }
+    if (process.listening()) return;
+    std::this_thread::sleep_for(kNap);  // It may be waiting for something real.
+    let_pass(process.clock(), process.clock().next_wake().value_or(Duration{0}));
+  }
+  process.fail(fmt::format("did not listen on 127.0.0.1, at the port in PORT, within {}s",
+                           patience.count()));
+}
+
+bool PooledProcess::come_to_rest() {
+  ProcessClock& clock = conversation.process.clock();
+  arena_.reset();
+  store_->reset(*this, {});
+  conversation.attach(*this);
+  for (Duration wait{0}; conversation.has_open_requests(); wait = 4 * wait + Duration{250}) {
+    let_pass(clock, wait);
+    if (wait > std::chrono::hours{1} || !conversation.serve_instantly()) return false;
+  }
+  let_pass(clock, 2 * kRunAlignment - clock.uptime() % kRunAlignment);
+  return conversation.serve_instantly();
+}
+
+void PooledProcess::repeat_start(InstantRedis& redis) const {
+  redis::Session& session = redis.open();
+  for (const RedisCommand& command : start_commands_) redis.execute(session, command);
+  redis.close(session);
+}
+
+redis::Reply PooledProcess::execute(redis::Session& session, const RedisCommand& command) {
+  bool wrote = false;
+  return store_->execute(session, copy_to(arena_, command), conversation.process.clock().wall(),
+                         wrote);
+}
+
+std::unique_ptr<PooledProcess> ProcessPool::acquire(InstantRedis& redis, std::uint64_t seed) {
+  std::unique_ptr<PooledProcess> process;
+  while ((process = take_released())) {
+    try {
+      if (process->come_to_rest()) break;
+    } catch (const InputError&) {
+      continue;  // No real Redis empties itself like that, so the service is not to blame.
+    }
+  }
+  if (process) {
+    process->repeat_start(redis);
+  } else {
+    const auto began = std::chrono::steady_clock::now();
+    process = std::make_unique<PooledProcess>(command_, seed, redis);
+    time_starting_ += (std::chrono::steady_clock::now() - began) / Duration{1};
+  }
+  process->conversation.process.clock().seed_randomness(mix(seed));
+  process->conversation.attach(redis);
+  return process;
+}
+
+void ProcessPool::release(std::unique_ptr<PooledProcess> process) {
+  const std::lock_guard lock(mutex_);
+  released_.push_back(std::move(process));
+}
+
+std::unique_ptr<PooledProcess> ProcessPool::take_released() {
+  const std::lock_guard lock(mutex_);
+  if (released_.empty()) return nullptr;
+  std::unique_ptr<PooledProcess> process = std::move(released_.back());
+  released_.pop_back();
+  return process;
+}
+
+void ProcessPool::fail(std::string_view problem) {
+  const std::unique_ptr<PooledProcess> process = take_released();
+  invariant(process != nullptr, "some process has been released");
+  process->conversation.process.fail(problem);
+}
+
+}  // namespace idemsim::live

@@ -1,0 +1,37 @@
+// Tells when a process has done all that its input caused. Waiting for its first output, or for a
+// stretch of silence, gives runs that do not repeat.
+#pragma once
+
+#include <chrono>
+#include <ctime>
+#include <string>
+#include <vector>
+
+#include "idemsim/live/process/child_process.hpp"
+#include "idemsim/live/process/descriptor.hpp"
+
+namespace idemsim::live {
+
+class QuietProbe {
+ public:
+  explicit QuietProbe(const ChildProcess& child);
+
+  // Whether every thread of the child and its descendants sleeps, and none ran during the look.
+  bool quiet();
+  // A quick look at the thread that was last seen awake.
+  [[nodiscard]] bool surely_busy() const;
+  // Of the processes that the last look found.
+  [[nodiscard]] std::chrono::nanoseconds processor_time() const;
+
+ private:
+  void list_threads();
+  [[nodiscard]] std::string newest_id() const;
+
+  const ChildProcess& child_;
+  Descriptor load_;
+  std::string newest_id_;            // On the whole machine, when the threads were listed.
+  std::vector<Descriptor> threads_;  // Their stat files. The one last seen awake is first.
+  std::vector<clockid_t> clocks_;    // One a process.
+};
+
+}  // namespace idemsim::live

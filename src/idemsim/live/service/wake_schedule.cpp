@@ -1,0 +1,28 @@
+#include "idemsim/live/service/wake_schedule.hpp"
+
+#include <algorithm>
+
+namespace idemsim::live {
+namespace {
+
+constexpr std::uint32_t kExactWakes = 4;
+// Time enough for a renewal to reach Redis.
+constexpr Duration kCatchUp{100};
+
+}  // namespace
+
+Time WakeSchedule::next(const Outlook& outlook) const {
+  if (idle_wakes_ < kExactWakes) return outlook.first_timer;
+  const Time now = outlook.now;
+  const Duration idle = now - last_active_;
+  Time batch = now + (outlook.has_work ? idle / 8 : idle * 3);
+  if (outlook.next_expiry != kNever) {
+    const Time before = outlook.next_expiry - kCatchUp;
+    batch = std::min(batch, before > now ? before : outlook.next_expiry + Duration{1});
+  }
+  const Time last_chance = outlook.run_ends - (outlook.run_ends - last_active_) / 8;
+  if (last_chance > now) batch = std::min(batch, last_chance);
+  return std::max(outlook.first_timer, batch);
+}
+
+}  // namespace idemsim::live

@@ -1,0 +1,1 @@
+idemsim_tests(live_service idemsim_live_service)
