@@ -360,6 +360,24 @@ TEST_P(Anomaly, AnUpsertThatIsOvertakenStartsAgain) {
        {3, "COMMIT", "COMMIT | 2: id=3 a=9 b=2"}});
 }
 
+TEST_P(Anomaly, InsertIfAbsentGoesOnFromTheKeyThatItWaitedFor) {
+  begin(kCommitted, 3);
+  expect({{1, "INSERT INTO two (a, b) VALUES (1, 1)", "INSERT 1"},
+          {2, "INSERT INTO two (a, b) VALUES (2, 1) ON CONFLICT DO NOTHING", "waits"},
+          {3, "INSERT INTO two (a, b) VALUES (2, 2)", "INSERT 1"},
+          {1, "COMMIT", "COMMIT | 2: INSERT 0"}});
+}
+
+TEST_P(Anomaly, InsertIfAbsentStartsAgainIfAnEarlierKeyWasTakenMeanwhile) {
+  begin(kCommitted, 3);
+  expect({{1, "INSERT INTO two (a, b) VALUES (1, 1)", "INSERT 1"},
+          {2, "INSERT INTO two (a, b) VALUES (2, 1) ON CONFLICT DO NOTHING", "waits"},
+          {3, "INSERT INTO two (a, b) VALUES (2, 2)", "INSERT 1"},
+          {1, "ROLLBACK", "ROLLBACK"},
+          {3, "COMMIT", "COMMIT | 2: INSERT 0"},
+          {2, "SELECT a, b FROM two", "a=2 b=2"}});
+}
+
 TEST_P(Anomaly, AnAdvisoryLockLastsUntilTheTransactionEnds) {
   begin(kCommitted);
   expect({{1, "SELECT pg_try_advisory_xact_lock(hashtext('key')) AS got", "got=true"},

@@ -37,8 +37,18 @@ void Executor::find_candidates() {
 bool Executor::find_in_index() {
   const Access& access = plan_.access;
   if (access.index == nullptr || !plan_.table->use(*access.index)) return false;
-  const std::span<Value> key = shared_.arena->make_array<Value>(access.key.size());
-  for (std::size_t i = 0; i < key.size(); ++i) key[i] = evaluate(access.key[i], scope_);
+  const std::size_t width = access.key.size();
+  const std::span<Value> values(allocate_cells(width + access.alternatives.size()),
+                                width + access.alternatives.size());
+  try {
+    Value* next = values.data();
+    for (const Expression& part : access.key) *next++ = evaluate(part, scope_);
+    for (const Expression& alternative : access.alternatives)
+      *next++ = evaluate(alternative, scope_);
+  } catch (const SqlError&) {
+    return false;  // The filter may never get as far as that condition.
+  }
+  const std::span<Value> key = values.first(width);
   if (!access.index->order().empty()) {
     walk_index(key);
     return true;
@@ -46,8 +56,8 @@ bool Executor::find_in_index() {
   std::vector<Version*>& candidates = session_.candidates;
   access.index->find(key, candidates);
   if (access.alternatives.empty()) return true;
-  for (const Expression& alternative : access.alternatives) {
-    key.back() = evaluate(alternative, scope_);
+  for (const Value& alternative : values.subspan(width)) {
+    key.back() = alternative;
     access.index->find(key, candidates);
   }
   std::ranges::sort(candidates, {}, &Version::position);

@@ -56,9 +56,9 @@ Step Executor::insert_row() {
 }
 
 Step Executor::resolve_conflict() {
-  for (std::size_t key = 0; key < plan_.table->schema().keys.size(); ++key) {
-    if (!is_arbiter(plan_, key)) continue;
-    const KeyConflict conflict = plan_.table->find_conflict(key, row_.proposed, session_);
+  for (; row_.arbiter < plan_.table->schema().keys.size(); ++row_.arbiter) {
+    if (!is_arbiter(plan_, row_.arbiter)) continue;
+    const KeyConflict conflict = plan_.table->find_conflict(row_.arbiter, row_.proposed, session_);
     if (conflict.version == nullptr) continue;
     if (conflict.undecided != nullptr) {
       wait_for(session_, *conflict.undecided);
@@ -84,7 +84,7 @@ Step Executor::update_conflicting_row() {
   const Claim claim = claim_version(shared_, session_, LockMode::kExclusive);
   if (claim == Claim::kWaiting) return Step::kWaiting;
   if (claim != Claim::kFree) {
-    row_.phase = Phase::kFindConflict;
+    row_ = {.phase = Phase::kFindConflict, .proposed = row_.proposed};
     return session_.repeatable() ? fail_to_serialize(claim) : Step::kDone;
   }
   lock_version(shared_, session_, target, LockMode::kExclusive);
@@ -183,15 +183,17 @@ void Executor::remove(Version& version) {
     if (replaced != nullptr && same_in(keys[key].columns, version, *replaced)) continue;
     const KeyConflict conflict = table.find_conflict(key, version.cells, session_);
     if (conflict.version == nullptr) continue;
+    // A part of its own, like PostgreSQL's speculative token, lets the insert be undone alone, and
+    // has others wait only until it is decided.
+    if (row_.speculative && version.creator == session_.transaction) {
+      version.creator = &begin_part(shared_, session_, session_.transaction);
+    }
     if (row_.speculative && is_arbiter(plan_, key)) {
       row_.overtaken = true;
       continue;
     }
     if (conflict.undecided == nullptr) return fail(keys[key].error);
-    // Others wait only until this insert is decided, as for PostgreSQL's speculative token.
-    if (row_.speculative && version.creator == session_.transaction) {
-      version.creator = &begin_part(shared_, session_, session_.transaction);
-    }
+
     wait_for(session_, *conflict.undecided);
     return Step::kWaiting;
   }
