@@ -1,0 +1,1 @@
+idemsim_tests(field_cases idemsim::idemsim)
