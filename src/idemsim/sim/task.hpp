@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <exception>
 #include <optional>
+#include <source_location>
 #include <type_traits>
 #include <utility>
 #include <variant>
@@ -21,6 +22,16 @@
 namespace idemsim {
 
 struct Frame;
+
+// g++ 12.2 puts the condition of `if (co_await ...)` in front of the frame's header when the
+// coroutine has no local variable, and resuming such a frame crashes.
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ < 13
+inline constexpr bool kFramesCanBeMisplaced = true;
+#else
+inline constexpr bool kFramesCanBeMisplaced = false;
+#endif
+// Throws InputError.
+[[noreturn]] void refuse_misplaced_frame(std::source_location coroutine);
 
 // A chain of tasks. They resume one another through a trampoline in Fiber, because symmetric
 // transfer overflows the machine's stack on g++ 12 without optimisation.
@@ -33,7 +44,11 @@ struct TaskStack {
 };
 
 struct Frame {
-  static void* operator new(std::size_t size) { return FramePool::allocate(size); }  // NOLINT
+  static void* operator new(std::size_t size) {  // NOLINT
+    void* frame = FramePool::allocate(size);
+    if constexpr (kFramesCanBeMisplaced) newest = frame;
+    return frame;
+  }
   static void operator delete(void* frame, std::size_t size) { FramePool::release(frame, size); }
 
   struct Return {
@@ -56,6 +71,8 @@ struct Frame {
   std::coroutine_handle<> handle;
   std::exception_ptr exception;
   bool catching = false;
+
+  static inline constinit thread_local const void* newest = nullptr;
 };
 
 inline void TaskStack::unwind(const Failure& why) {
@@ -80,8 +97,11 @@ template <class T = void>
 class [[nodiscard]] Task {
  public:
   struct promise_type : ValueFrame<T> {
-    Task get_return_object() {
+    Task get_return_object(std::source_location coroutine = std::source_location::current()) {
       this->handle = std::coroutine_handle<promise_type>::from_promise(*this);
+      if (kFramesCanBeMisplaced && this->handle.address() != Frame::newest) [[unlikely]] {
+        refuse_misplaced_frame(coroutine);
+      }
       return Task(this);
     }
   };
