@@ -31,7 +31,9 @@ void choose_violations(CheckResult& result) {
     }
     if (own.empty()) continue;
     // Of all the shards' candidates, only those that one process would have shrunk.
-    std::ranges::stable_sort(own, {}, &Violation::rank);
+    std::ranges::sort(own, {}, [&](const Violation* each) {
+      return std::pair(each->rank, each - result.candidates.data());
+    });
     own.resize(std::min(own.size(), PropertyTally::kCandidatesMax));
     Violation& chosen = result.violations.emplace_back(
         *std::ranges::min(own, {}, [](const Violation* each) { return size_of(*each); }));
@@ -40,9 +42,9 @@ void choose_violations(CheckResult& result) {
   }
   // A defect of the strategy's code is no listed property, and comes first.
   const std::vector<std::string>& order = result.bounds.properties;
-  std::ranges::stable_sort(result.violations, {}, [&](const Violation& violation) {
+  std::ranges::sort(result.violations, {}, [&](const Violation& violation) {
     const auto found = std::ranges::find(order, violation.property);
-    return found == order.end() ? -1 : found - order.begin();
+    return std::pair(found == order.end() ? -1 : found - order.begin(), violation.property);
   });
 }
 
