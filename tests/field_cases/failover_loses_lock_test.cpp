@@ -8,10 +8,12 @@
 namespace field_cases::failover_loses_lock {
 namespace {
 
+constexpr Duration kWorkTime = 2s;
+
 Task<Response> pay_if_replicated(Context& ctx, const Request& request, std::int64_t required) {
   const redis::Reply synced = co_await ctx.redis.call("WAIT", ctx.redis.replicas(), 1s);
   if (synced.integer() < required) co_await ctx.raise("too few replicas have the lock");
-  co_return co_await pay_unless_paid(ctx, request);
+  co_return co_await pay_unless_paid(ctx, request, kWorkTime);
 }
 
 Task<Response> handle(Context& ctx, const Request& request, std::int64_t required) {
@@ -42,10 +44,12 @@ TEST(FailoverLosesLock, APromotedReplicaGrantsTheLockAgain) {
 }
 
 TEST(FailoverLosesLock, TheFixFailsIfTheSilentOneOfTwoReplicasIsPromoted) {
-  // Delays outlast WAIT, and together stay short of the lease.
-  const Trial trial(
-      {kFailover, kDelay},
-      scenario("payment").set("cluster.redis_replicas", "2").set("faults.delay.max", "2s"));
+  // Each delay outlasts WAIT, and together they stay short of the lease.
+  const Scenario world = scenario("payment")
+                             .set("cluster.redis_replicas", "2")
+                             .set("faults.delay.duration", "2s")
+                             .set("workload.operations", "1");
+  const Trial trial({kFailover, kDelay}, world);
   EXPECT_TRUE(trial.violates(fixed(), "duplicate-effect"));
   EXPECT_TRUE(trial.holds(requiring(2)));
 }

@@ -3,6 +3,8 @@
 #include <fstream>
 #include <set>
 
+#include <gmock/gmock.h>
+
 #include "field_cases/shared_steps.hpp"
 
 namespace field_cases::manual {
@@ -34,7 +36,7 @@ Task<Response> ask_then_charge(Context& ctx, const Request& request) {
   co_return co_await ctx.business();
 }
 
-TEST(Manual, AStatusQueryMissesAChargeOnItsWay) {
+TEST(Manual, TwoCopiesCanBothFindNoCharge) {
   const Strategy design{.name = "ask-then-charge", .handler = ask_then_charge};
   EXPECT_TRUE(Trial({}, scenario("gateway-payment")).violates(design, "duplicate-effect"));
 }
@@ -125,6 +127,22 @@ Scenario audited_payments() {
 
 TEST(Manual, OwnPropertiesSeeTheFinalState) {
   EXPECT_TRUE(Trial({kCrash}, audited_payments()).holds(seen_keys()));
+}
+
+Task<Response> without_locals(Context& ctx, const Request& request) {
+  if (co_await ctx.redis.call("SET", request.key, 1, "NX")) co_await ctx.business();
+  co_return Response::done("accepted");
+}
+
+TEST(Manual, ACoroutineWithoutLocalsRunsOrIsRefusedByItsPlace) {
+  const Strategy design{.name = "without-locals", .handler = without_locals};
+  try {
+    EXPECT_TRUE(Trial({}).holds(design));
+  } catch (const InputError& refusal) {
+    EXPECT_TRUE(kFramesCanBeMisplaced);
+    EXPECT_THAT(refusal.what(),
+                testing::ContainsRegex("manual_test.cpp:[0-9]+: g.. 12 miscompiles"));
+  }
 }
 
 std::string without_spaces(std::string text) {

@@ -16,14 +16,16 @@ Task<bool> already_seen(Context& ctx, const Request& event) {
 }
 
 Task<Response> commit_then_handle(Context& ctx, const Request& event) {
-  if (co_await already_seen(ctx, event)) co_return Response::done("200");
+  const bool seen = co_await already_seen(ctx, event);
+  if (seen) co_return Response::done("200");
   co_await ctx.sql.exec("INSERT INTO events VALUES ($1)", event.key);
   co_await ctx.business();
   co_return Response::done("200");
 }
 
 Task<Response> handle_atomically(Context& ctx, const Request& event) {
-  if (co_await already_seen(ctx, event)) co_return Response::done("200");
+  const bool seen = co_await already_seen(ctx, event);
+  if (seen) co_return Response::done("200");
   Transaction tx = co_await ctx.sql.begin();
   co_await tx.exec("INSERT INTO events VALUES ($1)", event.key);
   co_await ctx.business(tx);

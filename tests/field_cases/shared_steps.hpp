@@ -13,10 +13,11 @@ inline constexpr std::string_view kInProgress = "in-progress";
 inline constexpr const char* kReceipts = "CREATE TABLE receipts (key text, response text);";
 
 // The work behind a lock. It checks and then acts, so two holders at once can pay twice.
-inline Task<Response> pay_unless_paid(Context& ctx, const Request& request) {
+inline Task<Response> pay_unless_paid(Context& ctx, const Request& request, Duration work = 0s) {
   const SqlResult receipt =
       co_await ctx.sql.exec("SELECT response FROM receipts WHERE key = $1", request.key);
   if (receipt.count() > 0) co_return Response::restore(receipt.text());
+  if (work > 0s) co_await Context::sleep(work);
   Transaction tx = co_await ctx.sql.begin();
   Response response = co_await ctx.business(tx);
   co_await tx.exec("INSERT INTO receipts VALUES ($1, $2)", request.key, response.stored());

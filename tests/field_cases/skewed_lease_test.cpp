@@ -7,6 +7,7 @@ namespace field_cases::skewed_lease {
 namespace {
 
 constexpr Setting<Duration> kLockAtMostFor{"lease", 2min, "how long the lock lives"};
+constexpr Duration kJobTime = 2s;
 
 Task<Response> by_own_clock(Context& ctx, const Request& job) {
   const WallTime now = ctx.now();
@@ -14,7 +15,7 @@ Task<Response> by_own_clock(Context& ctx, const Request& job) {
       "UPDATE shedlock SET lock_until = $3 WHERE name = $1 AND lock_until <= $2", job.order, now,
       now + ctx.setting(kLockAtMostFor));
   if (taken.count() == 0) co_return Response::busy();
-  Result<Response> response = co_await attempt(pay_unless_paid(ctx, job));
+  Result<Response> response = co_await attempt(pay_unless_paid(ctx, job, kJobTime));
   co_await ctx.sql.exec("UPDATE shedlock SET lock_until = $2 WHERE name = $1", job.order,
                         ctx.now());
   co_return co_await response;
@@ -26,7 +27,7 @@ Task<Response> by_database_clock(Context& ctx, const Request& job) {
       "now()",
       job.order, ctx.setting(kLockAtMostFor));
   if (taken.count() == 0) co_return Response::busy();
-  Result<Response> response = co_await attempt(pay_unless_paid(ctx, job));
+  Result<Response> response = co_await attempt(pay_unless_paid(ctx, job, kJobTime));
   co_await ctx.sql.exec("UPDATE shedlock SET lock_until = now() WHERE name = $1", job.order);
   co_return co_await response;
 }

@@ -29,8 +29,9 @@ Task<> keep_renewing(Context& ctx, std::shared_ptr<Lock> lock) {
 }
 
 Task<> acquire(Context& ctx, std::shared_ptr<Lock> lock) {
-  if (!co_await ctx.redis.call("SET", lock->name, lock->token, "NX", "PX", ctx.setting(kLease)))
-    co_return;
+  const redis::Reply granted =
+      co_await ctx.redis.call("SET", lock->name, lock->token, "NX", "PX", ctx.setting(kLease));
+  if (!granted) co_return;
   lock->held = true;
   lock->watchdog = ctx.spawn("watchdog", [lock](Context& own) { return keep_renewing(own, lock); });
 }
