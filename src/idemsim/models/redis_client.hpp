@@ -87,7 +87,7 @@ class RedisClient {
                        const Arguments&... arguments) {
     Arena& memory = arena();
     auto* list = static_cast<std::string_view*>(
-        memory.allocate(sizeof(command) * (1 + sizeof...(arguments))));
+        memory.allocate(sizeof(std::string_view) * (1 + sizeof...(arguments))));
     std::string_view* next = list;
     new (next++) std::string_view(memory.copy(command));
     (new (next++) std::string_view(keep(memory, arguments)), ...);
