@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <boost/algorithm/string/case_conv.hpp>
+
 #include "idemsim/sim/names.hpp"
 
 namespace idemsim::live {
@@ -71,6 +73,7 @@ bool Conversation::take(Output& output) {
   RedisLine& line = lines_[id];
   line.closed = output.closed;
   if (output.closed) return false;
+  boost::to_upper(output.command[0]);
   scripts_.expand(output.command);
   line.unanswered.push_back(output.command);
   return !is_housekeeping(output.command);

@@ -130,7 +130,11 @@ void ServiceNode::catch_up() {
 // Hears what the last input caused.
 void ServiceNode::listen(ServiceHandler* cause) {
   for (Output& output : conversation().listen()) said_.push_back({std::move(output), cause});
-  if (!said_.empty() && !handlers_.empty()) schedule_.active(engine().now());
+  if (!said_.empty() && !handlers_.empty()) {
+    schedule_.worked(engine().now());
+  } else if (!said_.empty()) {
+    schedule_.stepped_in_background(engine().now());
+  }
   take_steps();
 }
 
@@ -192,7 +196,7 @@ void ServiceNode::on_request(RequestMessage& message) {
                      .key = arena.copy(tag_.add_to(message.request->key)),
                      .last_step = engine().now()});
   handlers_[conversation().send_request(to_http(*message.request, options_, tag_))] = &handler;
-  schedule_.active(engine().now());
+  schedule_.worked(engine().now());
   listen(&handler);
 }
 
@@ -263,7 +267,7 @@ void ServiceNode::call_gateway(const Said& said) {
   call.business = asked->charges;
   prepare(call, said, std::array{tag_.add_to(request.key)}, call.signature());
   ++charges_open_;
-  schedule_.active(engine().now());
+  schedule_.worked(engine().now());
   step(call.site, engine().faults.armed_at_step(call.business), [this, &call] { send(call); });
 }
 

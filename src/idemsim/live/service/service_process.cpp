@@ -59,8 +59,10 @@ Environment ServiceProcess::environment(std::uint64_t seed) {
   for (const char* name : {"NO_PROXY", "no_proxy"}) {
     variables[name] = before_own(name, "127.0.0.1", ',');
   }
+  // Fewer threads are fewer to watch, and finish their jobs in one order.
+  variables["UV_THREADPOOL_SIZE"] = "1";
   variables["NODE_OPTIONS"] =
-      before_own("NODE_OPTIONS", fmt::format("--require \"{}\"", preload), ' ');
+      before_own("NODE_OPTIONS", fmt::format("--v8-pool-size=1 --require \"{}\"", preload), ' ');
   // A JVM that is killed leaves these files behind.
   variables["JAVA_TOOL_OPTIONS"] = before_own(
       "JAVA_TOOL_OPTIONS", fmt::format("-XX:-UsePerfData -Djava.io.tmpdir=\"{}\"", folder), ' ');
