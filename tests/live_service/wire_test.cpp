@@ -12,7 +12,6 @@ namespace {
 using redis::Reply;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
-using enum Reply::Type;
 
 template <class Reader>
 auto read_bytewise(Reader reader, std::string_view bytes) {
@@ -53,6 +52,7 @@ TEST(Resp, RefusesALongCommandBeforeItArrives) {
 }
 
 TEST(Resp, WritesBothProtocols) {
+  using enum Reply::Type;
   const std::array pair{Reply::of(kBulk, "a"), Reply::of(7)};
   const std::tuple<Reply, const char*, const char*> cases[] = {
       {Reply(), "$-1\r\n", "_\r\n"},
