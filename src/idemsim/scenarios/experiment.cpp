@@ -16,12 +16,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-bool declares(const Strategy& strategy, std::string_view setting) {
-  return std::ranges::any_of(strategy.settings, [&](const DeclaredSetting& each) {
-    return same_name(each.name, setting);
-  });
-}
-
 SettingValue parse_setting(const DeclaredSetting& declared, const std::string& text) {
   if (std::holds_alternative<Duration>(declared.value)) return parse_duration(text);
   if (std::holds_alternative<bool>(declared.value)) return parse_boolean(text);
@@ -199,6 +193,12 @@ bool Experiment::can_report(std::string_view property) const {
 
 bool Experiment::uses_broker() const {
   return scenario.callers.kind == CallerKind::kRocketMq || strategy.consumer;
+}
+
+bool declares(const Strategy& strategy, std::string_view setting) {
+  return std::ranges::any_of(strategy.settings, [&](const DeclaredSetting& each) {
+    return same_name(each.name, setting);
+  });
 }
 
 void switch_strategy(Scenario& scenario, const Strategy& strategy,

@@ -43,6 +43,8 @@ struct Experiment {
   Duration settle{};  // 0 is off.
 };
 
+bool declares(const Strategy& strategy, std::string_view setting);
+
 // Points the scenario at another strategy than its file's. The file's settings carry over where
 // that strategy declares them; one that no `known` strategy declares is refused.
 void switch_strategy(Scenario& scenario, const Strategy& strategy, std::span<const Strategy> known);
