@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 
 #include "idemsim/reports/measurement.hpp"
 #include "idemsim/scenarios/experiment.hpp"
@@ -14,8 +15,10 @@ struct MeasureOptions {
   Seed seed{1};
   std::uint32_t jobs = 0;  // 0 means all cores.
   const std::atomic<bool>* interrupt = nullptr;
+  std::function<void(std::uint64_t runs)> on_progress;
 };
 
+// It stops, with a doubt, at a run that ends in a defect or is cut short. That run is not counted.
 Measurement measure(const Experiment& experiment, const MeasureOptions& options = {});
 
 }  // namespace idemsim
