@@ -6,6 +6,7 @@
 #include "idemsim/cli/commands.hpp"
 #include "idemsim/cli/terminal.hpp"
 #include "idemsim/harness/merge.hpp"
+#include "idemsim/harness/report_files.hpp"
 #include "idemsim/live/service/service_check.hpp"
 #include "idemsim/reports/json_files.hpp"
 #include "idemsim/reports/junit.hpp"
@@ -15,13 +16,17 @@
 namespace idemsim {
 namespace {
 
-ExitStatus deliver(const CheckResult& result, const Arguments& arguments) {
-  const ReplayCommand replay_command = [&](const Violation& violation) {
+ReplayCommand replay_command_for(const Arguments& arguments) {
+  return [&](const Violation& violation) {
     const std::string service =
         arguments.service ? " --service " + shell_word(*arguments.service) : "";
     return fmt::format("{} replay {}{}", shell_word(arguments.program), shell_word(violation.file),
                        service);
   };
+}
+
+ExitStatus deliver(const CheckResult& result, const Arguments& arguments) {
+  const ReplayCommand replay_command = replay_command_for(arguments);
   if (arguments.junit) write_file(*arguments.junit, to_junit(result, replay_command));
   print_out(arguments.json ? to_file_text(to_json(result)) : to_text(result, replay_command));
   if (result.verdict == Verdict::kHeld) return ExitStatus::kHeld;
@@ -104,8 +109,10 @@ ExitStatus run_check(const Invocation& invocation) {
 }
 
 ExitStatus run_replay(const Invocation& invocation) {
-  const CheckResult result =
+  CheckResult result =
       invocation.arguments.seed ? replay_from_seed(invocation) : replay_from_file(invocation);
+  if (const std::optional<std::string>& out = invocation.arguments.out)
+    save_diagrams(result, *out, replay_command_for(invocation.arguments));
   return deliver(result, invocation.arguments);
 }
 
