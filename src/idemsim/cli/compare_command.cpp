@@ -64,7 +64,11 @@ Contest contest_of(const Invocation& invocation) {
       contest.sweeps.push_back({std::move(scenario), parse_axes(arguments.sweeps)});
     }
   }
+  const std::string own_effect = contest.studied.front().workload.effect;
   for (Scenario& scenario : contest.studied) apply_flags(scenario, arguments);
+  // An effect chosen with --set takes the place of the default ones.
+  if (!arguments.effect && contest.studied.front().workload.effect != own_effect)
+    contest.effects.clear();
   for (Scenario& scenario : contest.scenarios) apply_flags(scenario, arguments);
   for (SweepRequest& request : contest.sweeps) apply_flags(request.scenario, arguments);
   return contest;

@@ -15,6 +15,16 @@ namespace {
 constexpr std::uint64_t kProbeRuns = 200;
 constexpr std::uint64_t kCellRuns = 2'000;
 
+// A strategy that is stuck can poll for a whole virtual hour, in runs a thousand times the usual
+// length. A few runs tell, and the budget is then cut to what a usual one would cost.
+constexpr std::uint64_t kPilotRuns = 4;
+
+std::uint64_t affordable(std::uint64_t runs, std::uint64_t pilot_messages,
+                         const Scenario& scenario) {
+  const std::uint64_t usual_max = kPilotRuns * 1'000 * scenario.workload.operations;
+  return std::min(runs, std::max(kPilotRuns, runs / (1 + pilot_messages / usual_max)));
+}
+
 // Whether a search with these faults could have drawn the plan.
 bool allows(const FaultSpecs& specs, const Plan& plan) {
   return std::ranges::all_of(plan.faults, [&](const Fault& fault) {
@@ -37,7 +47,15 @@ class CellSearch {
   CellSearch(Scenario scenario, const Strategy& strategy, const CompareOptions& options)
       : experiment_(std::move(scenario), strategy),
         properties_(experiment_.checked_properties()),
-        options_(options) {}
+        options_(options),
+        pilot_(search_randomly(
+            {.make_simulator = experiment_.simulators(),
+             .faults = experiment_.scenario.faults,
+             .operations = experiment_.scenario.workload.operations,
+             .seed = options.seed,
+             .jobs = 1,
+             .interrupted = [&] { return options.interrupt != nullptr && *options.interrupt; }},
+            kPilotRuns)) {}
 
   // Another cell's counterexample is this one's too, if this one allows its faults.
   void adopt(const Cases& known) {
@@ -78,8 +96,9 @@ class CellSearch {
     if (without_site_ && std::ranges::none_of(cell_.cases, strikes))
       return {.state = kNoSite, .runs = cell_.runs};
     // A defect is no listed property, and comes last.
-    std::ranges::stable_sort(cell_.cases, {}, [&](const std::shared_ptr<Case>& found) {
-      return std::ranges::find(properties_, found->violation.property);
+    std::ranges::sort(cell_.cases, {}, [&](const std::shared_ptr<Case>& found) {
+      const std::string_view property = found->violation.property;
+      return std::pair(std::ranges::find(properties_, property), property);
     });
     cell_.state = !cell_.cases.empty() ? kViolated : cell_.reason.empty() ? kHeld : kInconclusive;
     if (cell_.state == kViolated && !stopped_) cell_.reason.clear();
@@ -88,6 +107,9 @@ class CellSearch {
 
  private:
   void extend_to(std::uint64_t runs, bool check_determinism = false) {
+    // Only a cell that fails anyway may be cut short.
+    if (!cell_.cases.empty() || !pilot_.violated.empty())
+      runs = affordable(runs, pilot_.messages, experiment_.scenario);
     std::vector<std::string> open = properties_;
     std::erase_if(open, [&](const std::string& property) { return cell_.violates(property); });
     if (stopped_ || runs <= cell_.runs || (open.empty() && !cell_.cases.empty())) return;
@@ -97,7 +119,8 @@ class CellSearch {
                                              .jobs = options_.jobs,
                                              .interrupt = options_.interrupt,
                                              .check_determinism = check_determinism,
-                                             .candidates = 1});
+                                             .candidates = 1,
+                                             .shrinking = {.messages = 500'000}});
     cell_.runs += result.tally.runs;
     cell_.reason = joined(result.doubts, " ");
     stopped_ = result.tally.stopped();
@@ -111,6 +134,7 @@ class CellSearch {
   Experiment experiment_;
   std::vector<std::string> properties_;
   const CompareOptions& options_;
+  Tally pilot_;
   Cell cell_;
   FaultKinds sites_;
   bool stopped_ = false;
@@ -176,8 +200,8 @@ Cell search_scenario(const Scenario& scenario, const Strategy& strategy,
   return refusal(error);
 }
 
-Cost measure_cost(const Scenario& scenario, const Strategy& strategy,
-                  const CompareOptions& options) {
+std::optional<Cost> measure_cost(const Scenario& scenario, const Strategy& strategy,
+                                 const CompareOptions& options) try {
   constexpr std::uint64_t kLoadRuns = 5;
   Scenario loaded = scenario;
   loaded.with_faults({});
@@ -189,7 +213,12 @@ Cost measure_cost(const Scenario& scenario, const Strategy& strategy,
         {each, strategy},
         {.runs = runs, .seed = options.seed, .jobs = options.jobs, .interrupt = options.interrupt});
   };
-  return {measure_for(scenario, 2 * runs_for(scenario, options)), measure_for(loaded, kLoadRuns)};
+  const std::uint64_t pilot_messages = measure_for(scenario, kPilotRuns).messages;
+  return Cost{
+      measure_for(scenario, affordable(2 * runs_for(scenario, options), pilot_messages, scenario)),
+      measure_for(loaded, kLoadRuns)};
+} catch (const InputError&) {
+  return std::nullopt;
 }
 
 }  // namespace idemsim

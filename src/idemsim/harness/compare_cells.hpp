@@ -21,8 +21,9 @@ std::vector<Cell> search_by_fault(const Scenario& scenario, const Strategy& stra
 Cell search_scenario(const Scenario& scenario, const Strategy& strategy,
                      const CompareOptions& options);
 
-Cost measure_cost(const Scenario& scenario, const Strategy& strategy,
-                  const CompareOptions& options);
+// Nothing if the workload cannot be made that large.
+std::optional<Cost> measure_cost(const Scenario& scenario, const Strategy& strategy,
+                                 const CompareOptions& options);
 // How many runs a cell or a sweep's point is given.
 std::uint64_t runs_for(const Scenario& scenario, const CompareOptions& options);
 

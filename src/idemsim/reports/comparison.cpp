@@ -75,7 +75,7 @@ std::vector<Trade> trades_of(const Study& study, std::vector<std::size_t> rows) 
     if (std::ranges::none_of(groups, is_better)) trades.push_back(group);
   }
   // Those that keep the gravest properties come first.
-  std::ranges::stable_sort(trades, [&](const Trade& left, const Trade& right) {
+  std::ranges::sort(trades, [&](const Trade& left, const Trade& right) {
     for (const std::string& property : study.properties) {
       if (has(left, property) != has(right, property)) return has(right, property);
     }
@@ -114,7 +114,8 @@ const MatrixRow* row_elsewhere(const Study& study, std::size_t row) {
 Answer answer_of(const Study& study) {
   std::vector<std::size_t> rows(study.by_fault.rows.size());
   std::iota(rows.begin(), rows.end(), std::size_t{0});
-  std::ranges::stable_sort(rows, {}, [&](std::size_t row) { return price_of(study.costs[row]); });
+  std::ranges::sort(rows, {},
+                    [&](std::size_t row) { return std::pair(price_of(study.costs[row]), row); });
   Answer answer;
   for (const std::size_t row : rows) {
     const MatrixRow& cells = study.by_fault.rows[row];

@@ -84,8 +84,9 @@ class DiagramBuilder {
 
   // The story is silent on the end of a fault, but a reader looks for it.
   void add_recoveries(const StoryLine& next) {
-    std::ranges::stable_sort(lasting_, {},
-                             [&](RecordIndex index) { return trace_.records[index].until; });
+    std::ranges::sort(lasting_, {}, [&](RecordIndex index) {
+      return std::pair(trace_.records[index].until, index);
+    });
     while (!lasting_.empty() && trace_.records[lasting_.front()].until <= next.at) {
       const Record& fault = trace_.records[lasting_.front()];
       ended_by_[lasting_.front()] = steps().size();
@@ -124,7 +125,7 @@ class DiagramBuilder {
           later.actor != fault.actor)
         continue;
       if (later.reply || later.at < fault.until) break;
-      return ", just before it can send " + printable(later.text, 48);
+      return fmt::format(", before it has sent: {}", printable(later.text, 48));
     }
     return "";
   }
@@ -277,10 +278,10 @@ class DiagramBuilder {
 
   void order_lanes() {
     std::vector<NodeId> ordered = nodes_;
-    std::ranges::stable_sort(ordered, {}, [&](NodeId node) {
+    std::ranges::sort(ordered, {}, [&](NodeId node) {
       const Role role = trace_.lane(node).role;
       // Servers stay in the order in which they take part.
-      return std::pair(place_of(role), role == Role::kServer ? 0 : raw(node));
+      return std::pair(place_of(role), role == Role::kServer ? lane_of(node) : raw(node));
     });
     for (const NodeId node : ordered) diagram_.lanes.push_back(trace_.lane(node));
     const auto renumber = [&](std::size_t& lane) {

@@ -105,7 +105,10 @@ class Layout {
     for (std::size_t i = 0; i < diagram_.lanes.size(); ++i) {
       const bool store = is_store(diagram_.lanes[i]);
       const bool first_store = store && i > 0 && !is_store(diagram_.lanes[i - 1]);
-      if (i > 0) x += first_store ? 300 : store ? 150 : 140;
+      // A key's name is written beside the lane of its Redis.
+      const bool after_redis = i > 0 && diagram_.lanes[i - 1].role == Role::kRedis &&
+                               diagram_.lanes[i].role != Role::kRedis;
+      if (i > 0) x += first_store ? 300 : after_redis ? 190 : 144;
       if (first_store) text_limit_ = x - 10;
       x_.push_back(x);
     }

@@ -38,8 +38,12 @@ std::string escape_for(std::string_view asset, const std::string& text) {
   if (asset.ends_with(".txt")) return printable(text);
   if (asset.ends_with(".md")) return with_codes(text, " -.,:;'()/%=+?", "&#");
   if (!asset.ends_with(".mmd")) return escape_markup(text);
-  // Mermaid takes a leading "wrap:" or "nowrap:" for an option.
-  return boost::replace_all_copy(with_codes(text, " -_.,:'()/=+?!*", "#"), "wrap:", "wrap#58;");
+  std::string escaped = with_codes(text, " -_.,:'()/=+?!*", "#");
+  // Mermaid acts on these words even within a message.
+  for (const std::string_view word : {"wrap:", "style", "classDef"})
+    boost::replace_all(escaped, word,
+                       fmt::format("#{};{}", static_cast<int>(word[0]), word.substr(1)));
+  return escaped;
 }
 
 mustache::data to_data(const Json& value) {
