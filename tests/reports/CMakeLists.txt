@@ -1,0 +1,5 @@
+find_package(nlohmann_json 3 REQUIRED)
+idemsim_tests(reports idemsim_cli idemsim_live_process fmt::fmt nlohmann_json::nlohmann_json)
+target_compile_options(reports_tests PRIVATE -O0)
+target_compile_definitions(reports_tests PRIVATE IDEMSIM_COMMAND="$<TARGET_FILE:idemsim_command>")
+add_dependencies(reports_tests idemsim_command)
