@@ -9,7 +9,7 @@ const LEASE_MS = 30_000;
 
 const redis = new Redis(String(process.env.REDIS_URL));
 // The published types describe an older ioredis.
-const redlock = new Redlock([/** @type {any} */ (redis)]);
+const redlock = new Redlock([/** @type {any} */ (redis)], { retryCount: 1 });
 
 serve(async ({ key, payment }) => {
   const lock = await redlock.acquire(`lock:${key}`, LEASE_MS).catch(() => null);

@@ -14,7 +14,7 @@ namespace {
 
 // A script that opens with a comment goes by that comment.
 std::string script_in_words(std::string_view script) {
-  script.remove_prefix(std::min(script.find_first_not_of(" \n"), script.size()));
+  script.remove_prefix(std::min(script.find_first_not_of(" \t\r\n"), script.size()));
   if (!script.starts_with("-- ")) return fmt::format("\"{}\"", printable(script, 24));
   return fmt::format("<{}>", script.substr(3, script.find('\n') - 3));
 }

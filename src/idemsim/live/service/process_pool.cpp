@@ -14,8 +14,6 @@ namespace {
 // place in every run.
 constexpr Duration kRunAlignment = std::chrono::minutes{1};
 
-void let_pass(ProcessClock& clock, Duration time) { clock.set(clock.wall() + time); }
-
 }  // namespace
 
 PooledProcess::PooledProcess(const ServiceCommand& command, std::uint64_t seed, InstantRedis& redis)
@@ -37,22 +35,22 @@ void PooledProcess::wait_until_listening(std::chrono::seconds patience) {
     }
     if (process.listening()) return;
     std::this_thread::sleep_for(kNap);  // It may be waiting for something real.
-    let_pass(process.clock(), process.clock().next_wake().value_or(Duration{0}));
+    process.let_pass(process.clock().next_wake().value_or(Duration{0}));
   }
   process.fail(fmt::format("did not listen on 127.0.0.1, at the port in PORT, within {}s",
                            patience.count()));
 }
 
 bool PooledProcess::come_to_rest() {
-  ProcessClock& clock = conversation.process.clock();
+  ServiceProcess& process = conversation.process;
   arena_.reset();
   store_->reset(*this, {});
   conversation.attach(*this);
   for (Duration wait{0}; conversation.has_open_requests(); wait = 4 * wait + Duration{250}) {
-    let_pass(clock, wait);
+    process.let_pass(wait);
     if (wait > std::chrono::hours{1} || !conversation.serve_instantly()) return false;
   }
-  let_pass(clock, 2 * kRunAlignment - clock.uptime() % kRunAlignment);
+  process.let_pass(2 * kRunAlignment - process.clock().uptime() % kRunAlignment);
   return conversation.serve_instantly();
 }
 

@@ -58,6 +58,11 @@ std::chrono::nanoseconds QuietProbe::processor_time() const {
   return total;
 }
 
+void QuietProbe::expect_activity() {
+  std::string newest = newest_id();
+  if (newest != newest_id_ && processor_time() == quiet_at_) newest_id_ = std::move(newest);
+}
+
 bool QuietProbe::surely_busy() const {
   return !threads_.empty() && thread_state(threads_.front()) == 'R';
 }
@@ -67,14 +72,17 @@ bool QuietProbe::surely_busy() const {
 bool QuietProbe::quiet() {
   if (threads_.empty() || newest_id() != newest_id_) list_threads();
   const auto before = processor_time();
-  for (Descriptor& thread : threads_) {
-    const char state = thread_state(thread);
+  quiet_at_.reset();
+  for (auto thread = threads_.begin(); thread != threads_.end(); ++thread) {
+    const char state = thread_state(*thread);
     if (is_at_rest(state)) continue;
-    std::swap(thread, threads_.front());
+    std::rotate(threads_.begin(), thread, thread + 1);
     if (state == kThreadGone) list_threads();
     return false;
   }
-  return !threads_.empty() && processor_time() == before && newest_id() == newest_id_;
+  if (threads_.empty() || processor_time() != before || newest_id() != newest_id_) return false;
+  quiet_at_ = before;
+  return true;
 }
 
 }  // namespace idemsim::live

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <ctime>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,8 @@ class QuietProbe {
 
   // Whether every thread of the child and its descendants sleeps, and none ran during the look.
   bool quiet();
+  // Before an input. Spares the next look a listing for what other programs have started meanwhile.
+  void expect_activity();
   // A quick look at the thread that was last seen awake.
   [[nodiscard]] bool surely_busy() const;
   // Of the processes that the last look found.
@@ -29,8 +32,9 @@ class QuietProbe {
 
   const ChildProcess& child_;
   Descriptor load_;
+  std::optional<std::chrono::nanoseconds> quiet_at_;  // In processor time.
   std::string newest_id_;            // On the whole machine, when the threads were listed.
-  std::vector<Descriptor> threads_;  // Their stat files. The one last seen awake is first.
+  std::vector<Descriptor> threads_;  // Their stat files. Those last seen awake come first.
   std::vector<clockid_t> clocks_;    // One a process.
 };
 

@@ -131,7 +131,7 @@ CheckResult search_service(const ServiceCommand& command, const Scenario& scenar
   };
   options.check_determinism = false;
   options.candidates = 2;
-  options.shrinking.runs = 150;
+  options.shrinking.runs = 64;
   return check(experiment, options);
 }
 

@@ -124,7 +124,7 @@ void ServiceNode::on_deadline() {
 void ServiceNode::catch_up() {
   if (condition().paused) return;
   const Duration elapsed = engine().now() - std::exchange(caught_up_at_, engine().now());
-  if (conversation().process.clock().advance(elapsed, engine().clock(*this))) listen(nullptr);
+  if (conversation().process.advance(elapsed, engine().clock(*this))) listen(nullptr);
 }
 
 // Hears what the last input caused.

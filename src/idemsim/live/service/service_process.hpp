@@ -33,6 +33,12 @@ class ServiceProcess {
   ServiceProcess(const ServiceCommand& command, std::uint64_t seed);
 
   ProcessClock& clock() { return clock_; }
+  // As ProcessClock::advance. It comes before each input.
+  bool advance(Duration elapsed, WallTime now) {
+    probe_.expect_activity();
+    return clock_.advance(elapsed, now);
+  }
+  void let_pass(Duration time) { advance(time, clock_.wall() + time); }
   Sockets& sockets() { return sockets_; }
   [[nodiscard]] bool listening() const { return sockets_.accepts_connections(port_); }
   // On a connection of its own.
