@@ -13,7 +13,7 @@ using testing::Contains;
 using testing::HasSubstr;
 
 ServiceCommand redlock() {
-  return {"node '" IDEMSIM_SOURCE_DIR "/examples/services/node/redlock.js'"};
+  return {"node '" IDEMSIM_REDLOCK "'"};
 }
 
 ServiceCommand odd_service(const std::string& name) {
