@@ -32,9 +32,10 @@ std::string for_json(const std::string& text) {
 
 std::string for_url(const std::string& text) {
   std::string escaped;
-  for (const unsigned char c : text) {
-    const bool plain = std::isalnum(c) != 0 || c == '-' || c == '.' || c == '_';
-    escaped += plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool plain = std::isalnum(byte) != 0 || c == '-' || c == '.' || c == '_';
+    escaped += plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
   }
   return escaped;
 }

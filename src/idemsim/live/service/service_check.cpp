@@ -96,8 +96,9 @@ void confirm(const ServiceCommand& command, const Scenario& scenario, std::uint3
   result.tally.violated.erase(std::string(kNondeterminism));
   result.tally.defect = false;
   std::vector<Violation> candidates = std::exchange(result.candidates, {});
-  std::ranges::stable_sort(candidates, {},
-                           [](const Violation& each) { return each.episode.plan.faults.size(); });
+  std::ranges::sort(candidates, {}, [](const Violation& each) {
+    return std::pair(each.episode.plan.faults.size(), each.rank);
+  });
 
   ProcessPool pool(command, Reuse::kNever);
   const Experiment experiment = experiment_on(pool, scenario);

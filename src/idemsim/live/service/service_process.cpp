@@ -84,7 +84,7 @@ void ServiceProcess::receive(ConnectionId id, Channel channel, std::string_view 
       CommandReader& reader = command_readers_[id];
       reader.feed(bytes);
       while (auto command = reader.next()) {
-        outputs_.push_back({id, channel, false, std::move(*command)});
+        hear({id, channel, false, std::move(*command)});
       }
     } else {
       using enum HttpReader::Of;
@@ -93,13 +93,19 @@ void ServiceProcess::receive(ConnectionId id, Channel channel, std::string_view 
               .first->second;
       reader.feed(bytes);
       while (auto message = reader.next()) {
-        outputs_.push_back({id, channel, false, {}, std::move(*message)});
+        hear({id, channel, false, {}, std::move(*message)});
       }
     }
   } catch (const InputError& error) {
     fail(fmt::format("sent what idemsim cannot read: {}", error.what()));
   }
-  if (bytes.empty()) outputs_.push_back({id, channel, true});
+  if (bytes.empty()) hear({id, channel, true});
+}
+
+// In the order of channels, since the order in which sockets are read is an accident.
+void ServiceProcess::hear(Output output) {
+  const auto place = std::ranges::upper_bound(outputs_, output.channel, {}, &Output::channel);
+  outputs_.insert(place, std::move(output));
 }
 
 std::vector<Output> ServiceProcess::settle() {
@@ -107,8 +113,6 @@ std::vector<Output> ServiceProcess::settle() {
   do {
     wait_for_quiet();
   } while (sockets_.poll());
-  // The order in which sockets are read is an accident.
-  std::ranges::stable_sort(outputs_, {}, &Output::channel);
   return std::exchange(outputs_, {});
 }
 

@@ -52,6 +52,7 @@ class ServiceProcess {
  private:
   Environment environment(std::uint64_t seed);
   void receive(ConnectionId id, Channel channel, std::string_view bytes);
+  void hear(Output output);
   void wait_for_quiet();
 
   std::chrono::seconds patience_;
