@@ -48,8 +48,14 @@ const services = {
   },
   "waits-for-a-message": async (key, body) => {
     const subscriber = connect();
-    await subscriber("SUBSCRIBE", key);
-    await Promise.all([subscriber(), connect()("PUBLISH", key, "go")]);
+    const publisher = connect();
+    const heard = (async () => {
+      let bytes = await subscriber("SUBSCRIBE", key);
+      while (!bytes.includes("message")) bytes = await subscriber();
+    })();
+    // It may be published while the answer to SUBSCRIBE is still on its way.
+    while ((await publisher("PUBLISH", key, "go")).startsWith(":0"));
+    await heard;
     return chargeOnce(key, body);
   },
 };

@@ -12,9 +12,7 @@ using testing::AllOf;
 using testing::Contains;
 using testing::HasSubstr;
 
-ServiceCommand redlock() {
-  return {"node '" IDEMSIM_REDLOCK "'"};
-}
+ServiceCommand redlock() { return {"node '" IDEMSIM_REDLOCK "'"}; }
 
 ServiceCommand odd_service(const std::string& name) {
   return {"node '" IDEMSIM_SOURCE_DIR "/tests/live_service/service.cjs' " + name};
@@ -88,10 +86,17 @@ TEST(Service, RunsItsTimersAfterTheAnswer) {
             nullptr);
 }
 
-TEST(Service, MayWaitForAMessageOrSpinOnTheClock) {
-  for (const char* name : {"waits-for-a-message", "waits-for-the-clock"}) {
-    EXPECT_EQ(search(odd_service(name), one_payment({kDrop}), 4).verdict, Verdict::kHeld) << name;
-  }
+TEST(Service, MaySpinOnTheClock) {
+  EXPECT_EQ(search(odd_service("waits-for-the-clock"), one_payment({kDrop}), 4).verdict,
+            Verdict::kHeld);
+}
+
+TEST(Service, GetsEveryMessageAfterItsSubscription) {
+  // With no fault and a patient caller, only a lost message can cause a retry.
+  const Scenario patient = scenario("payment").with_faults({}).set("callers.timeout", "1m");
+  const CheckResult result = search(odd_service("waits-for-a-message"), patient, 40);
+  EXPECT_TRUE(result.violations.empty());
+  EXPECT_EQ(result.tally.exercised.repeated_requests, 0);
 }
 
 TEST(Service, ThatIsBrokenGetsAMessageWithItsOutput) {

@@ -42,9 +42,9 @@ TEST(Resp, RefusesWhatIsNoCommand) {
 TEST(Resp, RefusesALongCommandBeforeItArrives) {
   const std::string half(kWireMessageMax / 2, 'x');
   const std::string length = "$" + std::to_string(half.size()) + "\r\n";
+  const std::string two_halves = "*2\r\n" + length + half + "\r\n" + length;
   for (const std::string& bytes :
-       {std::string("*2000000000\r\n"), std::string("*1\r\n$9000000\r\n"),
-        "*2\r\n" + length + half + "\r\n" + length}) {
+       {std::string("*2000000000\r\n"), std::string("*1\r\n$9000000\r\n"), two_halves}) {
     CommandReader reader;
     reader.feed(bytes);
     EXPECT_THAT([&] { reader.next(); }, ThrowsMessage<InputError>(HasSubstr("longer than 8 MiB")));

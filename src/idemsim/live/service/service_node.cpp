@@ -85,6 +85,7 @@ void ServiceNode::let_go() {
   said_.clear();
   calls_.clear();
   redis_lines_.clear();
+  pushes_behind_.clear();
   connections_.clear();
   charges_open_ = 0;
   wake_at_ = kNever;
@@ -107,9 +108,7 @@ void ServiceNode::receive(Message& message) {
   } else if (message.type == Message::Type::kCall) {
     if (ServiceHandler* handler = on_reply(static_cast<Call&>(message))) listen(handler);
   } else {
-    const auto& push = static_cast<const RedisPush&>(message);
-    conversation().push(*push.connection, push.content);
-    listen(nullptr);
+    on_push(static_cast<const RedisPush&>(message));
   }
 }
 
@@ -229,7 +228,24 @@ void ServiceNode::on_redis_reply(RedisCall& call, ConnectionId connection) {
   } else {
     conversation().answer_redis(connection, call.reply);
   }
+  if (const auto behind = pushes_behind_.extract(&call)) {
+    for (const RedisPush* push : behind.mapped())
+      conversation().push(*push->connection, push->content);
+  }
   if (!line.empty()) send(*line.front());
+}
+
+// A message must not overtake a reply that was sent before it, such as the one to SUBSCRIBE.
+void ServiceNode::on_push(const RedisPush& push) {
+  for (const auto& [id, line] : redis_lines_) {
+    const RedisCall* call = line.empty() ? nullptr : line.front();
+    if (call == nullptr || call->connection != push.connection) continue;
+    if (!call->is_reply || call->sent > push.sent) break;
+    pushes_behind_[call].push_back(&push);
+    return;
+  }
+  conversation().push(*push.connection, push.content);
+  listen(nullptr);
 }
 
 void ServiceNode::call_redis(const Said& said) {

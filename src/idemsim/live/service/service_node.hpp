@@ -54,6 +54,7 @@ class ServiceNode final : public Endpoint, private InstantRedis {
   void on_request(RequestMessage& message);
   ServiceHandler* on_reply(Call& call);
   void on_redis_reply(RedisCall& call, ConnectionId connection);
+  void on_push(const RedisPush& push);
 
   void call_redis(const Said& said);
   void call_gateway(const Said& said);
@@ -80,6 +81,7 @@ class ServiceNode final : public Endpoint, private InstantRedis {
   std::deque<Said> said_;  // Steps that are not taken yet. Only a pause leaves any here.
   std::map<const Call*, Sent> calls_;
   std::map<ConnectionId, std::deque<RedisCall*>> redis_lines_;  // The first call is in flight.
+  std::map<const Call*, std::vector<const RedisPush*>> pushes_behind_;  // By the reply before them.
   std::vector<RedisConnection*> connections_;
   std::uint32_t charges_open_ = 0;
   WakeSchedule schedule_;
