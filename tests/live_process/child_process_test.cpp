@@ -38,7 +38,7 @@ TEST(ChildProcess, GivesItsStatusAndOutput) {
 
 TEST(ChildProcess, NamesAMissingProgram) {
   const TempFolder folder;
-  ChildProcess child({.arguments = {"no-such-program"}}, folder);
+  ChildProcess child({.arguments = {"/no/such/program"}}, folder);
   EXPECT_THAT([&] { child.wait_until("start", 30s, [] { return false; }); },
               ThrowsMessage<InputError>(AllOf(HasSubstr("127"), HasSubstr("No such file"))));
 }
