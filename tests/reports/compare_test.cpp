@@ -155,7 +155,7 @@ TEST(Report, EveryCounterexampleReplaysToTheSameViolation) {
     const CheckResult again = replay({saved.scenario, builtin(saved.scenario.strategy)}, saved);
     const Violation* violation = again.find(listed.at("property").get<std::string>());
     ASSERT_NE(violation, nullptr) << listed.at("file");
-    EXPECT_EQ(violation->episode.story, listed.at("story"));
+    EXPECT_EQ(violation->episode.story, listed.at("story").get<std::string>());
   }
 }
 

@@ -92,7 +92,8 @@ class CellWords {
 };
 
 std::string short_count(std::uint64_t runs) {
-  return runs >= 1000 ? figure(static_cast<double>(runs / 100) / 10) + "k" : std::to_string(runs);
+  const std::uint64_t hundreds = runs / 100;
+  return runs >= 1000 ? figure(static_cast<double>(hundreds) / 10) + "k" : std::to_string(runs);
 }
 
 }  // namespace
