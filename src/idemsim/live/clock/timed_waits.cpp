@@ -106,13 +106,19 @@ int poll_until(Micros deadline, pollfd* files, nfds_t count, const sigset_t* mas
 // The JVM naps for up to a millisecond while it waits for its own threads. Such a nap only yields,
 // or garbage collections would take virtual time. A thread that keeps napping wants time to pass.
 bool yields_instead(const timespec& length) {
-  constexpr int kNapsMax = 2000;
-  static constinit thread_local Micros instant{};
-  static constinit thread_local int naps = 0;
+  constexpr std::chrono::milliseconds kBreak{100};
+  constexpr std::chrono::seconds kNappingMax{1};
+  // In real time, since that is what the other threads need.
+  static constinit thread_local std::chrono::nanoseconds first_nap{};
+  static constinit thread_local std::chrono::nanoseconds last_nap{};
   if (length.tv_sec != 0 || length.tv_nsec > 1'000'000) return false;
-  if (instant != page().uptime.load()) naps = 0;
-  instant = page().uptime;
-  return ++naps <= kNapsMax && sched_yield() == 0;
+  if (last_nap - first_nap > kNappingMax) return false;
+  timespec real{};
+  IDEMSIM_REAL(clock_gettime)(CLOCK_MONOTONIC, &real);
+  const auto now = std::chrono::seconds{real.tv_sec} + std::chrono::nanoseconds{real.tv_nsec};
+  if (now - last_nap > kBreak) first_nap = now;
+  last_nap = now;
+  return sched_yield() == 0;
 }
 
 // The calling thread's alarm. A forked child has none.
