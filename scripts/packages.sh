@@ -8,7 +8,7 @@ build_packages=(
 )
 test_packages=(
   clang-19 libclang-rt-19-dev libgmock-dev libgtest-dev librapidcheck-dev parallel postgresql
-  redis-server chromium
+  redis-server chromium libxml2-utils
 )
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
 

@@ -19,9 +19,8 @@ class CallAwaiter {
   }
 
   static bool await_ready() { return false; }
-  template <class Promise>
-  void await_suspend(std::coroutine_handle<Promise> task) {
-    static_cast<Derived*>(this)->start(Fiber::of(task));
+  void await_suspend(std::coroutine_handle<> /*task*/) {
+    static_cast<Derived*>(this)->start(Fiber::current());
   }
 
  private:
@@ -39,9 +38,8 @@ class [[nodiscard]] Sleep {
   explicit Sleep(Duration duration) : duration_(duration) {}
 
   static bool await_ready() { return false; }
-  template <class Promise>
-  void await_suspend(std::coroutine_handle<Promise> task) const {
-    Fiber::of(task).sleep(duration_);
+  void await_suspend(std::coroutine_handle<> /*task*/) const {
+    Fiber::current().sleep(duration_);
   }
   static void await_resume() {}
 
@@ -55,9 +53,8 @@ class [[nodiscard]] Wait {
   Wait(Signal& signal, Duration timeout) : signal_(&signal), timeout_(timeout) {}
 
   bool await_ready() { return signal_->try_take(); }
-  template <class Promise>
-  void await_suspend(std::coroutine_handle<Promise> task) {
-    fiber_ = &Fiber::of(task);
+  void await_suspend(std::coroutine_handle<> /*task*/) {
+    fiber_ = &Fiber::current();
     fiber_->wait(*signal_, timeout_);
   }
   bool await_resume() const { return fiber_ == nullptr || !fiber_->timed_out(); }
@@ -74,9 +71,8 @@ class [[nodiscard]] Raise {
   explicit Raise(const Failure& failure) : failure_(&failure) {}
 
   static bool await_ready() { return false; }
-  template <class Promise>
-  void await_suspend(std::coroutine_handle<Promise> task) const {
-    task.promise().stack->unwind(*failure_);
+  void await_suspend(std::coroutine_handle<> /*task*/) const {
+    TaskStack::running->unwind(*failure_);
   }
   static void await_resume() {}
 

@@ -50,7 +50,6 @@ Event& Fiber::continuation(Action action) {
 }
 
 void Fiber::start(Frame& root) {
-  root.stack = this;
   top = root_ = &root;
   next_ = std::exchange(process_.fibers_, this);
   if (next_ != nullptr) next_->previous_ = this;
@@ -62,12 +61,12 @@ void Fiber::start(Frame& root) {
 }
 
 void Fiber::run() {
-  running_ = true;
+  running = this;
   do {
     ready = false;
-    top->handle.resume();
+    top->resume();
   } while (ready);
-  running_ = false;
+  running = nullptr;
   if (outgoing_ != nullptr && !doomed_) [[likely]] {
     issue(*std::exchange(outgoing_, nullptr));
   } else if (top == nullptr) {
@@ -88,7 +87,7 @@ void Fiber::finish() {
 }
 
 void Fiber::kill() {
-  if (running_) {
+  if (running == this) {
     doomed_ = true;
   } else if (alive()) {
     end(false);
@@ -100,7 +99,7 @@ void Fiber::end(bool returned) {
   awaited_ = nullptr;
   (previous_ != nullptr ? previous_->next_ : process_.fibers_) = next_;
   if (next_ != nullptr) next_->previous_ = previous_;
-  std::exchange(root_, nullptr)->handle.destroy();
+  std::exchange(root_, nullptr)->destroy();
   on_end(returned);
 }
 

@@ -2,7 +2,6 @@
 // Between any two steps is where pause, stall, crash and cancel strike.
 #pragma once
 
-#include <coroutine>
 #include <cstdint>
 
 #include "idemsim/sim/engine.hpp"
@@ -27,10 +26,7 @@ class Fiber : public TaskStack {
 
   Fiber(Process& process, Kind kind, const Actor& actor);
 
-  template <class Promise>
-  static Fiber& of(std::coroutine_handle<Promise> task) {
-    return static_cast<Fiber&>(*task.promise().stack);
-  }
+  static Fiber& current() { return static_cast<Fiber&>(*running); }
 
   // Takes over `root`. A handler runs at once, and any other kind as an event of its own.
   void start(Frame& root);
@@ -99,7 +95,6 @@ class Fiber : public TaskStack {
   std::uint32_t epoch_seen_ = 0xffffffff;
   std::uint32_t states_seen_ = 0;
   Kind kind_;
-  bool running_ = false;
   bool doomed_ = false;
   bool timed_out_ = false;
 };

@@ -8,78 +8,16 @@
 #pragma once
 
 #include <coroutine>
-#include <cstddef>
 #include <exception>
 #include <optional>
-#include <source_location>
 #include <type_traits>
 #include <utility>
 #include <variant>
 
-#include "idemsim/sim/frame_pool.hpp"
+#include "idemsim/sim/frame.hpp"
 #include "idemsim/sim/message.hpp"
 
 namespace idemsim {
-
-struct Frame;
-
-// g++ 12.2 puts the condition of `if (co_await ...)` in front of the frame's header when the
-// coroutine has no local variable, and resuming such a frame crashes.
-#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ < 13
-inline constexpr bool kFramesCanBeMisplaced = true;
-#else
-inline constexpr bool kFramesCanBeMisplaced = false;
-#endif
-// Throws InputError.
-[[noreturn]] void refuse_misplaced_frame(std::source_location coroutine);
-
-// A chain of tasks. They resume one another through a trampoline in Fiber, because symmetric
-// transfer overflows the machine's stack on g++ 12 without optimisation.
-struct TaskStack {
-  Frame* top = nullptr;
-  bool ready = false;  // `top` wants to run now.
-  const Failure* failure = nullptr;
-
-  void unwind(const Failure& why);
-};
-
-struct Frame {
-  static void* operator new(std::size_t size) {  // NOLINT
-    void* frame = FramePool::allocate(size);
-    if constexpr (kFramesCanBeMisplaced) newest = frame;
-    return frame;
-  }
-  static void operator delete(void* frame, std::size_t size) { FramePool::release(frame, size); }
-
-  struct Return {
-    static bool await_ready() noexcept { return false; }
-    template <class Promise>
-    static void await_suspend(std::coroutine_handle<Promise> task) noexcept {
-      Frame& frame = task.promise();
-      frame.stack->top = frame.parent;
-      frame.stack->ready = frame.parent != nullptr;
-    }
-    static void await_resume() noexcept {}
-  };
-
-  static std::suspend_always initial_suspend() noexcept { return {}; }
-  static Return final_suspend() noexcept { return {}; }
-  void unhandled_exception() noexcept { exception = std::current_exception(); }
-
-  TaskStack* stack = nullptr;
-  Frame* parent = nullptr;
-  std::coroutine_handle<> handle;
-  std::exception_ptr exception;
-  bool catching = false;
-
-  static inline constinit thread_local const void* newest = nullptr;
-};
-
-inline void TaskStack::unwind(const Failure& why) {
-  failure = &why;
-  while (top != nullptr && !top->catching) top = top->parent;
-  ready = top != nullptr;
-}
 
 template <class T>
 struct ValueFrame : Frame {
@@ -97,11 +35,8 @@ template <class T = void>
 class [[nodiscard]] Task {
  public:
   struct promise_type : ValueFrame<T> {
-    Task get_return_object(std::source_location coroutine = std::source_location::current()) {
-      this->handle = std::coroutine_handle<promise_type>::from_promise(*this);
-      if (kFramesCanBeMisplaced && this->handle.address() != Frame::newest) [[unlikely]] {
-        refuse_misplaced_frame(coroutine);
-      }
+    Task get_return_object() {
+      this->attach(std::coroutine_handle<promise_type>::from_promise(*this));
       return Task(this);
     }
   };
@@ -109,17 +44,14 @@ class [[nodiscard]] Task {
   Task(Task&& other) noexcept : frame_(other.release()) {}
   Task& operator=(Task&&) = delete;
   ~Task() {
-    if (frame_ != nullptr) frame_->handle.destroy();
+    if (frame_ != nullptr) frame_->destroy();
   }
 
   static bool await_ready() { return false; }
-  template <class Promise>
-  void await_suspend(std::coroutine_handle<Promise> caller) {
-    Frame& parent = caller.promise();
-    frame_->stack = parent.stack;
-    frame_->parent = &parent;
-    parent.stack->top = frame_;
-    parent.stack->ready = true;
+  void await_suspend(std::coroutine_handle<> /*caller*/) {
+    TaskStack& stack = *TaskStack::running;
+    frame_->parent = std::exchange(stack.top, frame_);
+    stack.ready = true;
   }
   T await_resume() {
     if (frame_->exception) [[unlikely]] {
@@ -159,9 +91,8 @@ class Result {
   }
 
   [[nodiscard]] bool await_ready() const { return ok(); }
-  template <class Promise>
-  void await_suspend(std::coroutine_handle<Promise> caller) const {
-    caller.promise().stack->unwind(*failure_);
+  void await_suspend(std::coroutine_handle<> /*caller*/) const {
+    TaskStack::running->unwind(*failure_);
   }
   T await_resume() {
     if constexpr (!std::is_void_v<T>) return std::move(*value_);
@@ -183,16 +114,15 @@ class [[nodiscard]] Attempt {
   explicit Attempt(Awaitable&& inner) : inner_(std::move(inner)) {}
 
   bool await_ready() { return inner_.await_ready(); }
-  template <class Promise>
-  void await_suspend(std::coroutine_handle<Promise> caller) {
-    catcher_ = &caller.promise();
+  void await_suspend(std::coroutine_handle<> caller) {
+    catcher_ = TaskStack::running->top;
     catcher_->catching = true;
     inner_.await_suspend(caller);
   }
   Result<T> await_resume() {
     if (catcher_ != nullptr) {
       catcher_->catching = false;
-      if (const Failure* failure = std::exchange(catcher_->stack->failure, nullptr)) {
+      if (const Failure* failure = std::exchange(TaskStack::running->failure, nullptr)) {
         return Result<T>(failure);
       }
     }

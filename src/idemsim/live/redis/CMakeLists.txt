@@ -1,3 +1,2 @@
-pkg_check_modules(idemsim_hiredis REQUIRED QUIET IMPORTED_TARGET GLOBAL hiredis)
 idemsim_library(live_redis PUBLIC idemsim_redis PRIVATE idemsim_live_process fmt::fmt
                 PkgConfig::idemsim_hiredis)

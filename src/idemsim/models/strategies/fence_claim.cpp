@@ -32,7 +32,7 @@ Strategy strategy() {
                 "BEGIN; UPDATE the row WHERE the fence is still the token, or answer busy",
                 "run the effect; store the result; COMMIT",
                 "finally delete the lock if it is still ours"},
-      .settings = {steps::kLease},
+      .settings = {steps::kLease, steps::kReleaseByScript},
       .schema = std::string(steps::kOrdersTable),
       .row_per_order = std::string(steps::kNewOrder),
       .handler = handle};

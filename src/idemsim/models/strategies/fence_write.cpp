@@ -26,7 +26,7 @@ Strategy strategy() {
                     "BEGIN; UPDATE the fence to the token WHERE it is lower, or answer busy",
                     "run the effect; store the result; COMMIT",
                     "finally delete the lock if it is still ours"},
-          .settings = {steps::kLease},
+          .settings = {steps::kLease, steps::kReleaseByScript},
           .schema = std::string(steps::kOrdersTable),
           .row_per_order = std::string(steps::kNewOrder),
           .handler = handle};

@@ -16,7 +16,7 @@ Strategy strategy() {
       .summary = "a Redis lock on the key around a cache of results",
       .steps = {"SET the lock NX PX, or answer busy", "GET the result; on a hit, replay it",
                 "run the effect", "SET the result", "finally delete the lock if it is still ours"},
-      .settings = {steps::kLease, steps::kRetention},
+      .settings = {steps::kLease, steps::kRetention, steps::kReleaseByScript},
       .handler = handle};
 }
 

@@ -5,6 +5,10 @@
 namespace idemsim::steps {
 namespace {
 
+constexpr std::string_view kCompareAndDelete = R"(-- delete if equal
+if redis.call('GET', KEYS[1]) ~= ARGV[1] then return 0 end
+return redis.call('DEL', KEYS[1]))";
+
 Task<> reap(Context& ctx, std::string table) {
   const Duration retention = ctx.setting(kRowRetention);
   if (retention == kDurationMax) co_return;
@@ -30,7 +34,11 @@ Task<Response> under_redis_lock(Context& ctx, const Request& request, Task<Respo
   if (!co_await ctx.redis.call("SET", lock, token, "NX", "PX", ctx.setting(kLease)))
     co_return Response::busy();
   Result<Response> response = co_await attempt(std::move(body));
-  co_await ctx.redis.call("DELEX", lock, "IFEQ", token);
+  if (ctx.setting(kReleaseByScript)) {
+    co_await ctx.redis.call("EVAL", kCompareAndDelete, 1, lock, token);
+  } else {
+    co_await ctx.redis.call("DELEX", lock, "IFEQ", token);
+  }
   co_return co_await response;
 }
 

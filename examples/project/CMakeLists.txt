@@ -1,0 +1,25 @@
+# A project of its own: copy this folder anywhere.
+cmake_minimum_required(VERSION 3.25)
+project(payments LANGUAGES CXX)
+
+set(IDEMSIM_GIT_URL "" CACHE STRING "Fetch idemsim from here, in place of an installed package")
+if(IDEMSIM_GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(idemsim GIT_REPOSITORY ${IDEMSIM_GIT_URL} GIT_TAG origin/HEAD)
+  FetchContent_MakeAvailable(idemsim)
+elseif(NOT TARGET idemsim::idemsim)
+  find_package(idemsim REQUIRED COMPONENTS cli)
+endif()
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+enable_testing()
+
+add_executable(payments_test payments_test.cpp configurations_test.cpp)
+target_link_libraries(payments_test PRIVATE idemsim::idemsim GTest::gtest_main rapidcheck)
+add_test(NAME payments COMMAND payments_test)
+
+if(TARGET idemsim::cli)
+  add_executable(payments_sim main.cpp)
+  target_link_libraries(payments_sim PRIVATE idemsim::cli)
+  add_test(NAME command_line COMMAND payments_sim check payment --strategy claim-first)
+endif()

@@ -1,0 +1,13 @@
+find_package(nlohmann_json 3 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *_fuzzer.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  idemsim_configure(${name})
+  target_link_libraries(${name} PRIVATE idemsim::cli nlohmann_json::nlohmann_json)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
+  list(APPEND fuzzers ${name})
+endforeach()
+add_custom_target(fuzzers DEPENDS ${fuzzers})

@@ -1,0 +1,1 @@
+idemsim_tests(engine idemsim::idemsim)

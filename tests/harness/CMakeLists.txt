@@ -1,0 +1,1 @@
+idemsim_tests(harness idemsim::idemsim rapidcheck nlohmann_json::nlohmann_json)

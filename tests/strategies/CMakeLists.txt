@@ -1,0 +1,1 @@
+idemsim_tests(strategies idemsim::idemsim)
