@@ -14,7 +14,8 @@ using namespace idemsim;
 
 void print(const CheckResult& result) {
   const ReplayCommand file_alone = [](const Violation& violation) { return violation.file; };
-  const std::string all = to_text(result, file_alone) + to_junit(result, file_alone) + to_file_text(to_json(result));
+  const std::string all =
+      to_text(result, file_alone) + to_junit(result, file_alone) + to_file_text(to_json(result));
   invariant(!all.empty(), "a result has a report");
 }
 
@@ -27,7 +28,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       CheckResult shard = read_shard(text, "fuzz.json");
       conclude(shard);
       print(shard);
-    } else if (const Counterexample saved = parse_counterexample(text, "fuzz.json"); runs_briefly(saved.scenario)) {
+    } else if (const Counterexample saved = parse_counterexample(text, "fuzz.json");
+               runs_briefly(saved.scenario)) {
       print(replay(Experiment(saved.scenario, strategy(saved.scenario.strategy)), saved));
     }
   } catch (const InputError& error) {

@@ -21,9 +21,13 @@ void unless_refused(Action action) {
 
 void save_and_run(const Scenario& world) {
   const Json saved = write_scenario(world);
-  invariant(write_scenario(read_scenario({.root = saved})) == saved, "a scenario survives being saved");
-  const Experiment experiment(world, strategy(world.strategy.empty() ? "lock-cache" : world.strategy));
-  if (runs_briefly(world)) search_randomly({experiment.simulators(), world.faults, world.workload.operations, Seed{1}, {}, 1}, 2);
+  invariant(write_scenario(read_scenario({.root = saved})) == saved,
+            "a scenario survives being saved");
+  const Experiment experiment(world,
+                              strategy(world.strategy.empty() ? "lock-cache" : world.strategy));
+  if (runs_briefly(world))
+    search_randomly(
+        {experiment.simulators(), world.faults, world.workload.operations, Seed{1}, {}, 1}, 2);
 }
 
 }  // namespace

@@ -23,7 +23,9 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 
-inline Strategy strategy_of(Handler handler) { return {.name = "test", .handler = std::move(handler)}; }
+inline Strategy strategy_of(Handler handler) {
+  return {.name = "test", .handler = std::move(handler)};
+}
 
 inline std::vector<std::string> violated(const CheckResult& result) {
   std::vector<std::string> names;
@@ -37,9 +39,13 @@ inline CheckResult check_runs(const Scenario& world, const Strategy& design, std
 }
 
 // A fault at a step of the first handler of order-1, unless another actor is given.
-inline Fault fault_at(FaultKind kind, std::uint32_t step, Point point, std::optional<Duration> length = std::nullopt,
+inline Fault fault_at(FaultKind kind, std::uint32_t step, Point point,
+                      std::optional<Duration> length = std::nullopt,
                       const std::string& actor = "order-1/attempt-1/copy-1") {
-  return {kind, id_of_path(actor), step, point, 0, length ? std::optional(End{.after = *length}) : std::nullopt, actor};
+  return {kind, id_of_path(actor),
+          step, point,
+          0,    length ? std::optional(End{.after = *length}) : std::nullopt,
+          actor};
 }
 
 // One run with exactly these faults.
@@ -74,7 +80,10 @@ struct PlannedRun {
 
 // One operation, and 1 ms for every message, so that times can be worked out by hand.
 inline Scenario steady_world() {
-  return Scenario().set("workload.operations", "1").set("cluster.latency", "1ms").set("callers.jitter", "0%");
+  return Scenario()
+      .set("workload.operations", "1")
+      .set("cluster.latency", "1ms")
+      .set("callers.jitter", "0%");
 }
 
 template <class Action>

@@ -12,6 +12,7 @@ target_link_libraries(idemsim INTERFACE idemsim_harness)
 add_library(idemsim::idemsim ALIAS idemsim)
 idemsim_optimise_lightly(idemsim_scenarios)
 idemsim_optimise_lightly(idemsim_reports)
+idemsim_optimise_lightly(idemsim_harness)
 
 if(IDEMSIM_CLI)
   add_subdirectory(live)

@@ -49,7 +49,8 @@ TEST_F(CommandLine, TellsTheStoryOfADoubleCharge) {
 }
 
 TEST_F(CommandLine, TheReplayLineThatItPrintsWorksWhateverTheNames) {
-  const Ran ran = run(R"sh(idemsim check gc-pause --runs 100 --set "name=../a 'b' \$(touch x) 支付" --out 'o u t' | sed -n 's/^Replay: //p' | head -1 >line
+  const Ran ran = run(
+      R"sh(idemsim check gc-pause --runs 100 --set "name=../a 'b' \$(touch x) 支付" --out 'o u t' | sed -n 's/^Replay: //p' | head -1 >line
                            sh line; echo "status $?"; ls)sh");
   EXPECT_THAT(ran.output, HasSubstr("VIOLATED  duplicate-effect"));
   EXPECT_THAT(ran.output, testing::EndsWith("status 1\nidemsim\nline\no u t\n"));
@@ -68,8 +69,11 @@ TEST_F(CommandLine, JsonHasItsDocumentedFields) {
   const json& found = checked["violations"][0];
   EXPECT_EQ(found["faults"][0]["kind"], "pause");
   EXPECT_LE(found["runs_to_find"], 100);
-  for (const std::string& source : {found["file"].get<std::string>(), "gc-pause --seed " + found["seed"].get<std::string>()}) {
-    EXPECT_EQ(run("idemsim replay " + source + " --json").parsed()["violations"][0]["faults"], found["faults"]) << source;
+  for (const std::string& source :
+       {found["file"].get<std::string>(), "gc-pause --seed " + found["seed"].get<std::string>()}) {
+    EXPECT_EQ(run("idemsim replay " + source + " --json").parsed()["violations"][0]["faults"],
+              found["faults"])
+        << source;
   }
   const json listed = run("idemsim list --json").parsed();
   EXPECT_EQ(listed["strategies"].size(), 22U);
@@ -79,14 +83,18 @@ TEST_F(CommandLine, JsonHasItsDocumentedFields) {
 TEST_F(CommandLine, TheReferenceWorkloadIsThatOfThePeers) {
   const json measured = run("idemsim measure reference --runs 3000 --json").parsed();
   EXPECT_NEAR(measured["messages"].get<double>() / 3000, 201, 1);
-  const json sharper = run("idemsim measure reference --runs 3000 --json --set faults.stall.rate=20% --set faults.drop.rate=15%").parsed();
+  const json sharper = run("idemsim measure reference --runs 3000 --json --set "
+                           "faults.stall.rate=20% --set faults.drop.rate=15%")
+                           .parsed();
   EXPECT_NEAR(sharper["messages"].get<double>() / 3000, 255, 3);
   EXPECT_NEAR(sharper["violating_runs"]["duplicate-effect"].get<double>() / 3000, 0.37, 0.03);
 }
 
 TEST_F(CommandLine, ShowGivesAStrategysSettingsAndAScenarioThatRuns) {
-  EXPECT_THAT(run("idemsim show lock-cache").output, testing::AllOf(HasSubstr("1. SET the lock"), HasSubstr("lease = 30s")));
-  EXPECT_EQ(run("idemsim show gc-pause >mine.toml && idemsim check mine.toml --runs 100").status, 1);
+  EXPECT_THAT(run("idemsim show lock-cache").output,
+              testing::AllOf(HasSubstr("1. SET the lock"), HasSubstr("lease = 30s")));
+  EXPECT_EQ(run("idemsim show gc-pause >mine.toml && idemsim check mine.toml --runs 100").status,
+            1);
 }
 
 TEST_F(CommandLine, BadInputGetsStatus2AndOneLineWithTheNearestName) {
@@ -118,7 +126,8 @@ TEST_F(CommandLine, BadInputGetsStatus2AndOneLineWithTheNearestName) {
 
 TEST_F(CommandLine, ShardsUnderGnuParallelMergeToOneResult) {
   for (const std::string search : {"payment --runs 400", "gc-pause --exhaustive 1"}) {
-    const Ran merged = run("parallel --will-cite 'idemsim check " + search + " --shard {}/3 --json >shard-{}.json' ::: 1 2 3\n"
+    const Ran merged = run("parallel --will-cite 'idemsim check " + search +
+                           " --shard {}/3 --json >shard-{}.json' ::: 1 2 3\n"
                            "idemsim merge shard-*.json --json");
     EXPECT_EQ(merged.status, 1);
     EXPECT_EQ(merged.output, run("idemsim check " + search + " --json").output);
@@ -126,21 +135,27 @@ TEST_F(CommandLine, ShardsUnderGnuParallelMergeToOneResult) {
 }
 
 TEST_F(CommandLine, JunitKeepsUsersTextAsText) {
-  const Ran ran = run(R"(idemsim check gc-pause --runs 100 --junit j.xml --set 'name=<a> & "b"' --set 'workload.key_prefix=]]></x>' >out
+  const Ran ran = run(
+      R"(idemsim check gc-pause --runs 100 --junit j.xml --set 'name=<a> & "b"' --set 'workload.key_prefix=]]></x>' >out
                          xmllint --xpath 'concat(//testsuite/@name, count(//failure), count(//testcase))' j.xml)");
   EXPECT_EQ(ran.output, "<a> & \"b\".lock-cache25\n");
 }
 
 TEST_F(CommandLine, ABudgetEndsTheSearchAndCutsAFixedOneShort) {
   EXPECT_EQ(run("idemsim check payment --strategy dedupe-replay --for 2s").status, 0);
-  EXPECT_EQ(run("idemsim check payment --strategy dedupe-replay --for 200ms --runs 1000000000").status, 3);
+  EXPECT_EQ(
+      run("idemsim check payment --strategy dedupe-replay --for 200ms --runs 1000000000").status,
+      3);
 }
 
 TEST_F(CommandLine, CtrlCPrintsWhatWasFoundAndATerminalShowsProgress) {
-  const std::string endless = "timeout --foreground --preserve-status -s INT 3 idemsim check gc-pause --runs 1000000000 --strategy ";
+  const std::string endless =
+      "timeout --foreground --preserve-status -s INT 3 idemsim check gc-pause --runs 1000000000 "
+      "--strategy ";
   const Ran found = run("script -qec '" + endless + "lock-cache' /dev/null </dev/null");
   EXPECT_EQ(found.status, 1);
-  EXPECT_THAT(found.output, testing::AllOf(HasSubstr("\r\x1b[K"), HasSubstr("VIOLATED"), HasSubstr("stopped before its end")));
+  EXPECT_THAT(found.output, testing::AllOf(HasSubstr("\r\x1b[K"), HasSubstr("VIOLATED"),
+                                           HasSubstr("stopped before its end")));
   const Ran nothing = run(endless + "dedupe-replay");
   EXPECT_EQ(nothing.status, 3);
   EXPECT_THAT(nothing.output, testing::StartsWith("INCONCLUSIVE"));
@@ -150,7 +165,9 @@ TEST_F(CommandLine, AFullDiskOrAClosedPipeIsNeverStatus0AndSparesTheOldFile) {
   const std::string holding = "idemsim check payment --strategy dedupe-replay --runs 200";
   EXPECT_EQ(run(holding + " >/dev/full").status, 2);
   EXPECT_EQ(run(holding + " --junit /dev/full").status, 2);
-  EXPECT_THAT(run("mkfifo p; (exec <p) & exec 3>p; wait; " + holding + " >&3; echo status $?").output, HasSubstr("status 2"));
+  EXPECT_THAT(
+      run("mkfifo p; (exec <p) & exec 3>p; wait; " + holding + " >&3; echo status $?").output,
+      HasSubstr("status 2"));
   const Ran limited = run(R"(idemsim check gc-pause --runs 100 >/dev/null; cp -r idemsim-out before
                              (ulimit -f 1; idemsim check gc-pause --runs 100 --seed 500; echo status $?); diff -r before idemsim-out)");
   EXPECT_THAT(limited.output, HasSubstr("status 2"));

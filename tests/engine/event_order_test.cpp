@@ -4,7 +4,8 @@
 
 namespace idemsim {
 
-// Near events go round a wheel and far ones through a heap. Together they must act as one stable sort.
+// Near events go round a wheel and far ones through a heap. Together they must act as one stable
+// sort.
 TEST(Events, FireByTimeAndThenInTheOrderTheyWereScheduled) {
   const FaultSpecs no_faults;
   Engine engine({1ms, 1ms, 1s, kDurationMax, 1'000'000}, no_faults);

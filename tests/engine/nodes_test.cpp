@@ -6,14 +6,18 @@
 namespace idemsim {
 namespace {
 
-Task<Response> always_busy(Context& /*ctx*/, const Request& /*request*/) { co_return Response::busy(); }
+Task<Response> always_busy(Context& /*ctx*/, const Request& /*request*/) {
+  co_return Response::busy();
+}
 
 Task<Response> slow_business(Context& ctx, const Request& /*request*/) {
   co_await Context::sleep(10s);
   co_return co_await ctx.business();
 }
 
-Scenario unsettled(std::string_view kind) { return steady_world().set("callers.kind", kind).set("settle", "0s"); }
+Scenario unsettled(std::string_view kind) {
+  return steady_world().set("callers.kind", kind).set("settle", "0s");
+}
 
 }  // namespace
 
@@ -35,17 +39,22 @@ TEST(DubboCallers, TryThreeProvidersWithNoBackoffAndAllThreeRun) {
 }
 
 TEST(DubboCallers, DoNotRetryAnException) {
-  EXPECT_EQ(PlannedRun(unsettled("dubbo"), strategy_of(always_busy)).times_of("request order-1").size(), 1U);
+  EXPECT_EQ(
+      PlannedRun(unsettled("dubbo"), strategy_of(always_busy)).times_of("request order-1").size(),
+      1U);
 }
 
 TEST(DoubleClicks, CarryOneTokenOrOneEach) {
-  EXPECT_THAT(PlannedRun(unsettled("double-click"), strategy("token-delete-first")).violated, ElementsAre("response-mismatch"));
-  const PlannedRun fresh(unsettled("double-click").set("callers.keys", "regenerate"), strategy("token-delete-first"));
+  EXPECT_THAT(PlannedRun(unsettled("double-click"), strategy("token-delete-first")).violated,
+              ElementsAre("response-mismatch"));
+  const PlannedRun fresh(unsettled("double-click").set("callers.keys", "regenerate"),
+                         strategy("token-delete-first"));
   EXPECT_EQ(fresh.history().effects.size(), 3U);
 }
 
 TEST(RocketMq, RedeliversSixteenTimesByItsLevels) {
-  const std::vector<Duration> times = PlannedRun(unsettled("rocketmq"), strategy_of(always_busy)).times_of("deliver order-1");
+  const std::vector<Duration> times =
+      PlannedRun(unsettled("rocketmq"), strategy_of(always_busy)).times_of("deliver order-1");
   ASSERT_EQ(times.size(), 17U);
   EXPECT_EQ(times[1] - times[0], 10'002ms);
   EXPECT_EQ(times[2] - times[1], 30'002ms);
@@ -53,26 +62,37 @@ TEST(RocketMq, RedeliversSixteenTimesByItsLevels) {
 }
 
 TEST(RocketMq, ACrashRedeliversFinishedMessagesFromTheCommittedOffset) {
-  Scenario world = unsettled("rocketmq").set("workload.operations", "2").set("callers.count", "1").set("broker.queues", "1");
-  const Fault crash = fault_at(FaultKind::kCrash, 1, Point::kBefore, std::nullopt, "order-2/attempt-1/message-1/delivery-1/copy-1");
-  EXPECT_THAT(PlannedRun(world.set("workload.think", "1s"), strategy("none"), {crash}).violated, ElementsAre("duplicate-effect"));
-  EXPECT_THAT(PlannedRun(world.set("workload.think", "6s"), strategy("none"), {crash}).violated, IsEmpty());
+  Scenario world = unsettled("rocketmq")
+                       .set("workload.operations", "2")
+                       .set("callers.count", "1")
+                       .set("broker.queues", "1");
+  const Fault crash = fault_at(FaultKind::kCrash, 1, Point::kBefore, std::nullopt,
+                               "order-2/attempt-1/message-1/delivery-1/copy-1");
+  EXPECT_THAT(PlannedRun(world.set("workload.think", "1s"), strategy("none"), {crash}).violated,
+              ElementsAre("duplicate-effect"));
+  EXPECT_THAT(PlannedRun(world.set("workload.think", "6s"), strategy("none"), {crash}).violated,
+              IsEmpty());
 }
 
 TEST(RocketMq, AnApplicationsResendHasANewMessageId) {
-  const Fault lost_ack = fault_at(FaultKind::kDrop, 0, Point::kReply, std::nullopt, "order-1/attempt-1");
+  const Fault lost_ack =
+      fault_at(FaultKind::kDrop, 0, Point::kReply, std::nullopt, "order-1/attempt-1");
   const Fault resent = fault_at(FaultKind::kDuplicate, 0, Point::kRequest, 1s, "order-1/attempt-1");
   Scenario by_id = unsettled("rocketmq").set("callers.keys", "message-id");
-  EXPECT_THAT(PlannedRun(by_id, strategy("dedupe-table"), {lost_ack}).violated, ElementsAre("duplicate-effect"));
+  EXPECT_THAT(PlannedRun(by_id, strategy("dedupe-table"), {lost_ack}).violated,
+              ElementsAre("duplicate-effect"));
   EXPECT_THAT(PlannedRun(by_id, strategy("dedupe-table"), {resent}).violated, IsEmpty());
-  EXPECT_THAT(PlannedRun(unsettled("rocketmq"), strategy("dedupe-table"), {lost_ack}).violated, IsEmpty());
+  EXPECT_THAT(PlannedRun(unsettled("rocketmq"), strategy("dedupe-table"), {lost_ack}).violated,
+              IsEmpty());
 }
 
 TEST(RocketMq, ASilentConsumerLosesItsQueueAndAnOverdueMessageIsHandedBack) {
   const std::string handler = "order-1/attempt-1/message-1/delivery-1/copy-1";
-  Scenario world = unsettled("rocketmq").set("faults.pause.max", "1h").set("faults.stall.max", "1h");
+  Scenario world =
+      unsettled("rocketmq").set("faults.pause.max", "1h").set("faults.stall.max", "1h");
   const auto deliveries = [&](FaultKind kind, Duration length) {
-    return PlannedRun(world, strategy("none"), {fault_at(kind, 1, Point::kBefore, length, handler)}).times_of("deliver order-1");
+    return PlannedRun(world, strategy("none"), {fault_at(kind, 1, Point::kBefore, length, handler)})
+        .times_of("deliver order-1");
   };
   EXPECT_THAT(deliveries(FaultKind::kPause, 119s), ElementsAre(1ms));
   EXPECT_THAT(deliveries(FaultKind::kPause, 130s), ElementsAre(1ms, 120'002ms));
@@ -87,7 +107,8 @@ TEST(Gateway, AStatusQueryMissesAChargeThatIsStillOnItsWay) {
     co_return co_await ctx.business();
   });
   Scenario world = steady_world().set("workload.effect", "gateway");
-  EXPECT_THAT(PlannedRun(world, asking, {fault_at(FaultKind::kReset, 2, Point::kReply)}).violated, IsEmpty());
+  EXPECT_THAT(PlannedRun(world, asking, {fault_at(FaultKind::kReset, 2, Point::kReply)}).violated,
+              IsEmpty());
   Fault lands_late = fault_at(FaultKind::kReset, 2, Point::kRequest, 10s);
   lands_late.choice = 1;
   EXPECT_THAT(PlannedRun(world, asking, {lands_late}).violated, ElementsAre("duplicate-effect"));
@@ -103,11 +124,13 @@ TEST(Replicas, OnlyAWriteThatAllConfirmedSurvivesAFailover) {
   });
   Scenario world = steady_world().set("cluster.redis_replicas", "2").set("callers.timeout", "1h");
   const auto answer = [&](std::vector<Fault> faults) {
-    return std::string(PlannedRun(world, waiting, std::move(faults)).history().responses.at(0).body);
+    return std::string(
+        PlannedRun(world, waiting, std::move(faults)).history().responses.at(0).body);
   };
   EXPECT_EQ(answer({}), "2 kept");
   EXPECT_EQ(answer({fault_at(FaultKind::kFailover, 1, Point::kApplied)}), "0 lost");
-  const Fault lagging = fault_at(FaultKind::kDelay, 0, Point::kRequest, 5s, "order-1/attempt-1/copy-1/wait-2/replica-2");
+  const Fault lagging = fault_at(FaultKind::kDelay, 0, Point::kRequest, 5s,
+                                 "order-1/attempt-1/copy-1/wait-2/replica-2");
   const Fault later_failover = fault_at(FaultKind::kFailover, 3, Point::kApplied);
   EXPECT_EQ(answer({lagging, later_failover}), "1 kept");
 
@@ -120,13 +143,21 @@ TEST(Replicas, OnlyAWriteThatAllConfirmedSurvivesAFailover) {
 TEST(Snowflake, IdsCollideOnASharedWorkerId) {
   Scenario world = steady_world().set("workload.operations", "8").set("callers.count", "8");
   EXPECT_THAT(PlannedRun(world, strategy("token-delete-first")).violated, IsEmpty());
-  EXPECT_THAT(PlannedRun(world.set("cluster.shared_worker_id", "true"), strategy("token-delete-first")).violated, Contains("lost-effect"));
+  EXPECT_THAT(
+      PlannedRun(world.set("cluster.shared_worker_id", "true"), strategy("token-delete-first"))
+          .violated,
+      Contains("lost-effect"));
 }
 
 TEST(Pools, RetriesBehindAStalledTransactionStarveAnUnrelatedOperation) {
-  Scenario world = steady_world().set("workload.operations", "2").set("callers.count", "1").set("cluster.servers", "1").set("cluster.pool", "3");
+  Scenario world = steady_world()
+                       .set("workload.operations", "2")
+                       .set("callers.count", "1")
+                       .set("cluster.servers", "1")
+                       .set("cluster.pool", "3");
   const auto latency_of_order_2 = [&](const char* name, std::uint32_t business_step) {
-    const PlannedRun run(world, strategy(name), {fault_at(FaultKind::kStall, business_step, Point::kBefore, 100s)});
+    const PlannedRun run(world, strategy(name),
+                         {fault_at(FaultKind::kStall, business_step, Point::kBefore, 100s)});
     const OperationEntry& unrelated = run.history()[OperationId{1}];
     return unrelated.answered_at - unrelated.started_at;
   };

@@ -4,31 +4,39 @@
 namespace idemsim {
 namespace {
 
-Fault lost_reply(std::uint32_t last_step) { return fault_at(FaultKind::kDrop, last_step, Point::kReply); }
-
-Strategy answering(const Response& response) {
-  return strategy_of([response](Context&, const Request&) -> Task<Response> { co_return response; });
+Fault lost_reply(std::uint32_t last_step) {
+  return fault_at(FaultKind::kDrop, last_step, Point::kReply);
 }
 
-Scenario steady_with(std::string_view effect) { return steady_world().set("workload.effect", effect); }
+Strategy answering(const Response& response) {
+  return strategy_of(
+      [response](Context&, const Request&) -> Task<Response> { co_return response; });
+}
+
+Scenario steady_with(std::string_view effect) {
+  return steady_world().set("workload.effect", effect);
+}
 
 }  // namespace
 
 TEST(DuplicateEffect, FiresWhenAPauseOutlastsTheLease) {
-  const PlannedRun run(steady_world().set("callers.balancer", "round-robin"), strategy("lock-cache"),
+  const PlannedRun run(steady_world().set("callers.balancer", "round-robin"),
+                       strategy("lock-cache"),
                        {fault_at(FaultKind::kPause, 3, Point::kBefore, 31s)});
   EXPECT_THAT(run.violated, Contains("duplicate-effect"));
 }
 
 TEST(DuplicateEffect, NearlyFiresWhenThePauseEndsJustInTime) {
-  const PlannedRun run(steady_world().set("callers.balancer", "round-robin"), strategy("lock-cache"),
+  const PlannedRun run(steady_world().set("callers.balancer", "round-robin"),
+                       strategy("lock-cache"),
                        {fault_at(FaultKind::kPause, 3, Point::kBefore, 29'990ms)});
   EXPECT_THAT(run.violated, IsEmpty());
   EXPECT_GT(run.history()[OperationId{0}].requests, 5U);
 }
 
 TEST(DuplicateEffect, IgnoresAStatementThatWasRolledBack) {
-  const PlannedRun run(steady_world(), strategy("dedupe-replay"), {fault_at(FaultKind::kCrash, 5, Point::kBefore)});
+  const PlannedRun run(steady_world(), strategy("dedupe-replay"),
+                       {fault_at(FaultKind::kCrash, 5, Point::kBefore)});
   EXPECT_EQ(run.times_of("INSERT INTO payments").size(), 2U);
   EXPECT_THAT(run.violated, IsEmpty());
 }
@@ -51,23 +59,31 @@ TEST(DuplicateEffect, IgnoresAStatementThatASavepointUndid) {
 }
 
 TEST(DuplicateEffect, IgnoresARepeatThatChangesNothingAndAnyRead) {
-  EXPECT_THAT(PlannedRun(steady_with("sql-assign"), strategy("none"), {lost_reply(2)}).violated, IsEmpty());
-  EXPECT_THAT(PlannedRun(steady_with("sql-select"), strategy("none"), {lost_reply(2)}).violated, IsEmpty());
-  EXPECT_THAT(PlannedRun(steady_with("sql-increment"), strategy("none"), {lost_reply(2)}).violated, Contains("duplicate-effect"));
+  EXPECT_THAT(PlannedRun(steady_with("sql-assign"), strategy("none"), {lost_reply(2)}).violated,
+              IsEmpty());
+  EXPECT_THAT(PlannedRun(steady_with("sql-select"), strategy("none"), {lost_reply(2)}).violated,
+              IsEmpty());
+  EXPECT_THAT(PlannedRun(steady_with("sql-increment"), strategy("none"), {lost_reply(2)}).violated,
+              Contains("duplicate-effect"));
 }
 
 TEST(DuplicateEffect, CountsALateDuplicateThatUndoesANewerWrite) {
   const Fault late = fault_at(FaultKind::kDuplicate, 0, Point::kRequest, 5s, "order-1/attempt-1");
-  EXPECT_THAT(PlannedRun(scenario("aba").set("strategy.name", "none"), strategy("none"), {late}).violated, ElementsAre("duplicate-effect"));
+  EXPECT_THAT(
+      PlannedRun(scenario("aba").set("strategy.name", "none"), strategy("none"), {late}).violated,
+      ElementsAre("duplicate-effect"));
 }
 
 TEST(LostEffect, FiresWhenTheTokenIsSpentAndTheEffectIsNot) {
-  const Fault crash = fault_at(FaultKind::kCrash, 3, Point::kBefore, std::nullopt, "order-1/attempt-2/copy-1");
-  EXPECT_THAT(PlannedRun(steady_world(), strategy("token-delete-first"), {crash}).violated, ElementsAre("lost-effect"));
+  const Fault crash =
+      fault_at(FaultKind::kCrash, 3, Point::kBefore, std::nullopt, "order-1/attempt-2/copy-1");
+  EXPECT_THAT(PlannedRun(steady_world(), strategy("token-delete-first"), {crash}).violated,
+              ElementsAre("lost-effect"));
 }
 
 TEST(LostEffect, NearlyFiresWhenTheRejectionComesBeforeTheEffect) {
-  const Fault stall = fault_at(FaultKind::kStall, 3, Point::kBefore, 100s, "order-1/attempt-2/copy-1");
+  const Fault stall =
+      fault_at(FaultKind::kStall, 3, Point::kBefore, 100s, "order-1/attempt-2/copy-1");
   const PlannedRun run(steady_world(), strategy("token-delete-first"), {stall});
   EXPECT_LT(run.history().responses.front().at, run.history().effects.front().at);
   EXPECT_THAT(run.violated, Not(Contains("lost-effect")));
@@ -82,11 +98,13 @@ TEST(LostEffect, FiresWhenTheCommitIsForgotten) {
 }
 
 TEST(ResponseMismatch, FiresThoughTheFirstResponseWasNeverDelivered) {
-  EXPECT_THAT(PlannedRun(steady_world(), strategy("dedupe-table"), {lost_reply(5)}).violated, ElementsAre("response-mismatch"));
+  EXPECT_THAT(PlannedRun(steady_world(), strategy("dedupe-table"), {lost_reply(5)}).violated,
+              ElementsAre("response-mismatch"));
 }
 
 TEST(ResponseMismatch, NearlyFiresWhenTheOtherResponseIsRetryable) {
-  const PlannedRun run(steady_world(), strategy("lock-cache"), {fault_at(FaultKind::kStall, 3, Point::kBefore, 3s)});
+  const PlannedRun run(steady_world(), strategy("lock-cache"),
+                       {fault_at(FaultKind::kStall, 3, Point::kBefore, 3s)});
   EXPECT_THAT(run.times_of("busy"), Not(IsEmpty()));
   EXPECT_EQ(run.history().responses.size(), 2U);
   EXPECT_THAT(run.violated, IsEmpty());
@@ -103,35 +121,50 @@ TEST(WrongResponse, FiresOnAFailureThatHadItsEffect) {
 TEST(WrongResponse, FiresOnAnotherOperationsAnswerInAnyShape) {
   Scenario shared = steady_world().set("workload.operations", "2").set("callers.keys", "share");
   EXPECT_THAT(PlannedRun(shared, strategy("dedupe-replay")).violated, Contains("wrong-response"));
-  EXPECT_THAT(PlannedRun(shared, strategy("not-repeat-submit")).violated, Contains("wrong-response"));
+  EXPECT_THAT(PlannedRun(shared, strategy("not-repeat-submit")).violated,
+              Contains("wrong-response"));
   EXPECT_THAT(PlannedRun(shared, strategy("outbox")).violated, Contains("wrong-response"));
 }
 
 TEST(WrongResponse, NearlyFiresOnADeclineOrARefusedReuse) {
-  const PlannedRun declined(steady_with("gateway").set("gateway.declines", "100%"), strategy("idempotency-key"));
+  const PlannedRun declined(steady_with("gateway").set("gateway.declines", "100%"),
+                            strategy("idempotency-key"));
   EXPECT_EQ(declined.history().responses.at(0).status, Status::kFailed);
   EXPECT_THAT(declined.violated, IsEmpty());
-  const PlannedRun reused(steady_world().set("workload.operations", "2").set("callers.keys", "reuse"), strategy("idempotency-key"));
+  const PlannedRun reused(
+      steady_world().set("workload.operations", "2").set("callers.keys", "reuse"),
+      strategy("idempotency-key"));
   EXPECT_EQ(reused.history().responses.at(1).status, Status::kFailed);
   EXPECT_THAT(reused.violated, IsEmpty());
 }
 
 TEST(Stuck, FiresWhenSettlingEndsBeforeTheLeaseDoes) {
   const Fault crash = fault_at(FaultKind::kCrash, 2, Point::kBefore);
-  EXPECT_THAT(PlannedRun(steady_world().set("settle", "20s"), strategy("lock-cache"), {crash}).violated, ElementsAre("stuck"));
+  EXPECT_THAT(
+      PlannedRun(steady_world().set("settle", "20s"), strategy("lock-cache"), {crash}).violated,
+      ElementsAre("stuck"));
 }
 
 TEST(Stuck, NearlyFiresWhenTheLeaseEndsFirst) {
   const Fault crash = fault_at(FaultKind::kCrash, 2, Point::kBefore);
-  EXPECT_THAT(PlannedRun(steady_world().set("settle", "30s"), strategy("lock-cache"), {crash}).violated, IsEmpty());
-  EXPECT_THAT(PlannedRun(steady_world().set("strategy.lease", "20d"), strategy("lock-cache"), {crash}).violated, IsEmpty());
+  EXPECT_THAT(
+      PlannedRun(steady_world().set("settle", "30s"), strategy("lock-cache"), {crash}).violated,
+      IsEmpty());
+  EXPECT_THAT(
+      PlannedRun(steady_world().set("strategy.lease", "20d"), strategy("lock-cache"), {crash})
+          .violated,
+      IsEmpty());
 }
 
 TEST(Verdicts, AStrategyThatRefusesEverythingDoesNotHold) {
-  EXPECT_THAT(violated(check_runs(scenario("payment"), answering(Response::failed("no")), 50)), ElementsAre("wrong-response"));
-  EXPECT_THAT(violated(check_runs(scenario("payment"), answering(Response::duplicate()), 50)), ElementsAre("lost-effect"));
-  EXPECT_THAT(violated(check_runs(scenario("payment"), answering(Response::done("ok")), 50)), ElementsAre("lost-effect"));
-  EXPECT_THAT(violated(check_runs(scenario("payment"), answering(Response::busy()), 50)), ElementsAre("stuck"));
+  EXPECT_THAT(violated(check_runs(scenario("payment"), answering(Response::failed("no")), 50)),
+              ElementsAre("wrong-response"));
+  EXPECT_THAT(violated(check_runs(scenario("payment"), answering(Response::duplicate()), 50)),
+              ElementsAre("lost-effect"));
+  EXPECT_THAT(violated(check_runs(scenario("payment"), answering(Response::done("ok")), 50)),
+              ElementsAre("lost-effect"));
+  EXPECT_THAT(violated(check_runs(scenario("payment"), answering(Response::busy()), 50)),
+              ElementsAre("stuck"));
 }
 
 TEST(Verdicts, AStrategyThatNeverAnswersDoesNotHold) {
@@ -141,7 +174,8 @@ TEST(Verdicts, AStrategyThatNeverAnswersDoesNotHold) {
     co_return Response::done("");
   });
   EXPECT_THAT(violated(check_runs(scenario("payment"), silent, 50)), ElementsAre("stuck"));
-  EXPECT_EQ(check_runs(scenario("payment").set("settle", "0s"), silent, 50).verdict, Verdict::kInconclusive);
+  EXPECT_EQ(check_runs(scenario("payment").set("settle", "0s"), silent, 50).verdict,
+            Verdict::kInconclusive);
 }
 
 }  // namespace idemsim

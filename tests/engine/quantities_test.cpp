@@ -4,7 +4,8 @@
 namespace idemsim {
 
 TEST(Durations, AreReadAsPeopleTypeThem) {
-  for (const char* text : {"90s", "90 s", " 90s ", "1m30s", "1m 30s", "1.5m", "1.5 min", "90000ms", "90 Seconds", "90\u00a0s"}) {
+  for (const char* text : {"90s", "90 s", " 90s ", "1m30s", "1m 30s", "1.5m", "1.5 min", "90000ms",
+                           "90 Seconds", "90\u00a0s"}) {
     EXPECT_EQ(parse_duration(text), 90s) << text;
   }
   EXPECT_EQ(parse_duration("0"), 0s);
@@ -21,7 +22,8 @@ TEST(Durations, ThatAreAmbiguousOrOutOfRangeAreRefusedWithTheCause) {
   EXPECT_THAT(why("1s1m"), HasSubstr("larger units"));
   EXPECT_THAT(why("36526d"), HasSubstr("100 years"));
   EXPECT_THAT(why("999999999999999999999999d"), HasSubstr("100 years"));
-  for (const char* text : {"", "s", "1,5s", "1e3s", "30x"}) EXPECT_THAT(why(text), HasSubstr("not a duration")) << text;
+  for (const char* text : {"", "s", "1,5s", "1e3s", "30x"})
+    EXPECT_THAT(why(text), HasSubstr("not a duration")) << text;
 }
 
 TEST(Durations, SurviveTheirText) {

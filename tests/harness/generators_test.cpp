@@ -11,7 +11,8 @@ bool holds_for_all(int cases, Testable testable) {
   parameters.seed = 1;
   parameters.maxSuccess = cases;
   rc::detail::TestListenerAdapter quiet;
-  return rc::detail::checkTestable(testable, rc::detail::TestMetadata(), parameters, quiet).template is<rc::detail::SuccessResult>();
+  return rc::detail::checkTestable(testable, rc::detail::TestMetadata(), parameters, quiet)
+      .template is<rc::detail::SuccessResult>();
 }
 
 Verification verify_briefly(const Scenario& world, std::string_view name) {
@@ -23,7 +24,8 @@ Verification verify_briefly(const Scenario& world, std::string_view name) {
 TEST(Generators, IdempotencyKeyHoldsInEveryConfiguration) {
   std::string last_report;
   const bool held = holds_for_all(15, [&] {
-    const Verification result = verify_briefly(*gen::scenarios(scenario("payment")), "idempotency-key");
+    const Verification result =
+        verify_briefly(*gen::scenarios(scenario("payment")), "idempotency-key");
     last_report = result.report;
     RC_ASSERT(result);
   });

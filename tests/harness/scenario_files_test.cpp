@@ -16,22 +16,36 @@ std::string why_refused(std::string_view toml) {
 }  // namespace
 
 TEST(ScenarioFiles, AsPeopleSaveAndTypeThemMeanTheSame) {
-  const Json clean = read_toml("name = \"支付\"\n[callers]\nkind = \"double-click\"\nbackoff_max = \"1m30s\"\n[faults]\nread-only = { rate = \"2%\" }\n");
-  EXPECT_EQ(read_toml("\xef\xbb\xbfName = '支付'\r\n\r\n[Callers]\r\nKIND = \"Double_Click\"\r\nbackoff-max = \"90 s\"\r\n[faults.READ_ONLY]\r\nrate = 0.02"), clean);
-  EXPECT_EQ(read_toml("name = \"支付\"\ncallers = { kind = \"double-click\", backoff_max = \"1.5m\" }\nfaults.read-only = \"2 %\""), clean);
+  const Json clean = read_toml(
+      "name = \"支付\"\n[callers]\nkind = \"double-click\"\nbackoff_max = "
+      "\"1m30s\"\n[faults]\nread-only = { rate = \"2%\" }\n");
+  EXPECT_EQ(
+      read_toml("\xef\xbb\xbfName = '支付'\r\n\r\n[Callers]\r\nKIND = "
+                "\"Double_Click\"\r\nbackoff-max = \"90 s\"\r\n[faults.READ_ONLY]\r\nrate = 0.02"),
+      clean);
+  EXPECT_EQ(read_toml("name = \"支付\"\ncallers = { kind = \"double-click\", backoff_max = "
+                      "\"1.5m\" }\nfaults.read-only = \"2 %\""),
+            clean);
 }
 
 TEST(ScenarioFiles, WithNoFaultsTableHaveEveryFaultOn) {
-  EXPECT_EQ(parse_scenario("strategy = \"none\"", "s.toml").faults.enabled().size(), kFaultKindCount);
-  EXPECT_EQ(parse_scenario("faults = [\"drop\"]", "s.toml").faults.enabled(), FaultKinds{FaultKind::kDrop});
+  EXPECT_EQ(parse_scenario("strategy = \"none\"", "s.toml").faults.enabled().size(),
+            kFaultKindCount);
+  EXPECT_EQ(parse_scenario("faults = [\"drop\"]", "s.toml").faults.enabled(),
+            FaultKinds{FaultKind::kDrop});
 }
 
 TEST(ScenarioFiles, AMistakeGetsItsPlaceItsCauseAndTheNearestName) {
-  EXPECT_THAT(why_refused("\n[callers]\ntimout = \"1s\""), HasSubstr("s.toml:3: callers.timout: unknown key 'timout'; did you mean 'timeout'?"));
-  EXPECT_THAT(why_refused("[callers]\ntimeout = 30"), HasSubstr("s.toml:2: callers.timeout: '30' is not a duration: it needs a unit"));
-  EXPECT_THAT(why_refused("[strategy]\nlease = 30"), HasSubstr("s.toml:2: strategy.lease: '30' is not a duration"));
-  EXPECT_THAT(why_refused("[strategy]\nleese = \"1s\""), testing::AllOf(HasSubstr("s.toml:2"), HasSubstr("did you mean 'lease'")));
-  EXPECT_THAT(why_refused("[workload]\neffect = \"gatway\""), testing::AllOf(HasSubstr("s.toml:2"), HasSubstr("did you mean 'gateway'")));
+  EXPECT_THAT(why_refused("\n[callers]\ntimout = \"1s\""),
+              HasSubstr("s.toml:3: callers.timout: unknown key 'timout'; did you mean 'timeout'?"));
+  EXPECT_THAT(why_refused("[callers]\ntimeout = 30"),
+              HasSubstr("s.toml:2: callers.timeout: '30' is not a duration: it needs a unit"));
+  EXPECT_THAT(why_refused("[strategy]\nlease = 30"),
+              HasSubstr("s.toml:2: strategy.lease: '30' is not a duration"));
+  EXPECT_THAT(why_refused("[strategy]\nleese = \"1s\""),
+              testing::AllOf(HasSubstr("s.toml:2"), HasSubstr("did you mean 'lease'")));
+  EXPECT_THAT(why_refused("[workload]\neffect = \"gatway\""),
+              testing::AllOf(HasSubstr("s.toml:2"), HasSubstr("did you mean 'gateway'")));
   EXPECT_THAT(why_refused("[faults]\npuase = {}"), HasSubstr("did you mean 'pause'"));
   EXPECT_THAT(why_refused("[faults]\ndrop = 1"), HasSubstr("1% or 100%"));
   EXPECT_THAT(why_refused("servers = 3"), HasSubstr("did you mean 'cluster.servers'"));
@@ -44,12 +58,14 @@ TEST(ScenarioFiles, AMistakeGetsItsPlaceItsCauseAndTheNearestName) {
 TEST(ScenarioFiles, PastALimitAreRefused) {
   EXPECT_THAT(why_refused("workload.operations = 99999999999"), HasSubstr("from 1 to 200,000"));
   EXPECT_THAT(why_refused("cluster.servers = 0"), HasSubstr("from 1 to 1,000"));
-  EXPECT_THAT(why_refused("a = " + std::string(100, '[') + std::string(100, ']')), HasSubstr("nested deeper"));
+  EXPECT_THAT(why_refused("a = " + std::string(100, '[') + std::string(100, ']')),
+              HasSubstr("nested deeper"));
   std::string dotted = "a";
   for (int i = 0; i < 100'000; ++i) dotted += ".a";
   EXPECT_THAT(why_refused(dotted + " = 1"), HasSubstr("limit"));
   EXPECT_THAT(refusal_of([] { scenario("/dev/zero"); }), HasSubstr("larger than the limit"));
-  EXPECT_THAT(refusal_of([] { parse_counterexample(std::string(100'000, '['), "c.json"); }), HasSubstr("nested deeper"));
+  EXPECT_THAT(refusal_of([] { parse_counterexample(std::string(100'000, '['), "c.json"); }),
+              HasSubstr("nested deeper"));
 }
 
 TEST(ScenarioFiles, SurviveBeingSavedInACounterexample) {
@@ -64,9 +80,13 @@ TEST(ScenarioFiles, SurviveBeingSavedInACounterexample) {
 // These files were written by a released version. They are never regenerated.
 TEST(ReleasedFiles, OfVersion1StillOpen) {
   const std::string folder = IDEMSIM_SOURCE_DIR "/tests/harness/released/1/";
-  EXPECT_THAT(violated(check_runs(scenario(folder + "scenario.toml"), strategy("dedupe-replay"), 50)), ElementsAre("balance-adds-up"));
+  EXPECT_THAT(
+      violated(check_runs(scenario(folder + "scenario.toml"), strategy("dedupe-replay"), 50)),
+      ElementsAre("balance-adds-up"));
   const Counterexample saved = load_counterexample(folder + "counterexample.json");
-  EXPECT_THAT(violated(replay(Experiment(saved.scenario, strategy(saved.scenario.strategy)), saved)), ElementsAre("duplicate-effect"));
+  EXPECT_THAT(
+      violated(replay(Experiment(saved.scenario, strategy(saved.scenario.strategy)), saved)),
+      ElementsAre("duplicate-effect"));
   EXPECT_THAT(violated(merge({folder + "shard.json"})), ElementsAre("duplicate-effect"));
 }
 

@@ -1,22 +1,27 @@
+#include "idemsim/models/strategies/catalogue.hpp"
+
 #include <algorithm>
 
-#include "idemsim/models/strategies/catalogue.hpp"
 #include "strategies/expected_failures.hpp"
 #include "support.hpp"
 
 namespace idemsim {
 namespace {
 
-std::vector<std::string> found_by(const Scenario& world, std::string_view name, std::uint64_t runs = 1000) {
+std::vector<std::string> found_by(const Scenario& world, std::string_view name,
+                                  std::uint64_t runs = 1000) {
   return violated(check_runs(world, strategy(name), runs));
 }
 
-Scenario paying_by(std::string_view effect) { return scenario("payment").set("workload.effect", effect); }
+Scenario paying_by(std::string_view effect) {
+  return scenario("payment").set("workload.effect", effect);
+}
 
 }  // namespace
 
 TEST(Catalogue, EveryStrategyHasARowInTheFaultTable) {
-  EXPECT_TRUE(std::ranges::equal(builtin_strategies(), kExpectedFailures, {}, &Strategy::name, &ExpectedFailures::strategy));
+  EXPECT_TRUE(std::ranges::equal(builtin_strategies(), kExpectedFailures, {}, &Strategy::name,
+                                 &ExpectedFailures::strategy));
   EXPECT_EQ(builtin_scenarios().size(), 13U);
 }
 
@@ -25,8 +30,10 @@ TEST(Catalogue, EveryStrategyRunsWithEveryCallerAndEffect) {
     for (const char* caller : {"http", "dubbo", "rocketmq", "double-click"}) {
       for (const Effect& effect : builtin_effects()) {
         const Experiment experiment(paying_by(effect.name).set("callers.kind", caller), design);
-        const Tally tally = search_randomly({experiment.simulators(), experiment.scenario.faults, 2, Seed{1}, {}, 1}, 8);
-        EXPECT_TRUE(tally.runs == 8 && !tally.stopped()) << design.name << " " << caller << " " << effect.name;
+        const Tally tally = search_randomly(
+            {experiment.simulators(), experiment.scenario.faults, 2, Seed{1}, {}, 1}, 8);
+        EXPECT_TRUE(tally.runs == 8 && !tally.stopped())
+            << design.name << " " << caller << " " << effect.name;
       }
     }
   }
@@ -34,7 +41,8 @@ TEST(Catalogue, EveryStrategyRunsWithEveryCallerAndEffect) {
 
 TEST(Catalogue, APairThatCannotRunIsRefusedWithTheReason) {
   Scenario by_message_id = scenario("rocketmq-redelivery").set("callers.keys", "message-id");
-  EXPECT_THAT(refusal_of([&] { Experiment(by_message_id, strategy("token-replay")); }), HasSubstr("issues its own keys"));
+  EXPECT_THAT(refusal_of([&] { Experiment(by_message_id, strategy("token-replay")); }),
+              HasSubstr("issues its own keys"));
 }
 
 TEST(Scenarios, EachShowsItsFailure) {
@@ -52,12 +60,15 @@ TEST(Scenarios, EachShowsItsFailure) {
 }
 
 TEST(Scenarios, ARestartWithTheClockSteppedBackRepeatsASnowflakeId) {
-  EXPECT_THAT(found_by(scenario("snowflake-collision").set("cluster.shared_worker_id", "false"), "token-delete-last", kDefaultRuns),
+  EXPECT_THAT(found_by(scenario("snowflake-collision").set("cluster.shared_worker_id", "false"),
+                       "token-delete-last", kDefaultRuns),
               Contains("lost-effect"));
 }
 
 TEST(Scenarios, CrudShowsWhichStatementsAreIdempotent) {
-  const auto on = [](const char* effect) { return found_by(scenario("crud").set("workload.effect", effect), "none", 200); };
+  const auto on = [](const char* effect) {
+    return found_by(scenario("crud").set("workload.effect", effect), "none", 200);
+  };
   EXPECT_THAT(on("sql-select"), IsEmpty());
   EXPECT_THAT(on("sql-assign"), IsEmpty());
   EXPECT_THAT(on("sql-delete"), ElementsAre("response-mismatch"));
@@ -68,22 +79,30 @@ TEST(Scenarios, CrudShowsWhichStatementsAreIdempotent) {
 
 TEST(Scenarios, RowsOutliveALateRetryUnlessARetentionIsSet) {
   EXPECT_THAT(found_by(scenario("late-retry"), "dedupe-replay", 200), IsEmpty());
-  EXPECT_THAT(found_by(scenario("late-retry").set("strategy.retention", "7d"), "dedupe-replay", 200), Contains("duplicate-effect"));
+  EXPECT_THAT(
+      found_by(scenario("late-retry").set("strategy.retention", "7d"), "dedupe-replay", 200),
+      Contains("duplicate-effect"));
 }
 
 TEST(NotRepeatSubmit, ShowsTheFlawsOfItsDesign) {
-  const Scenario repeats = scenario("payment").with_faults({FaultKind::kDuplicate}).set("faults.duplicate.max", "1s");
-  const auto returning = [&](const char* type) { return found_by(Scenario(repeats).set("strategy.returns", type), "not-repeat-submit", 100); };
+  const Scenario repeats =
+      scenario("payment").with_faults({FaultKind::kDuplicate}).set("faults.duplicate.max", "1s");
+  const auto returning = [&](const char* type) {
+    return found_by(Scenario(repeats).set("strategy.returns", type), "not-repeat-submit", 100);
+  };
   EXPECT_THAT(returning("object"), ElementsAre("response-mismatch"));
   EXPECT_THAT(returning("string"), IsEmpty());
   EXPECT_THAT(returning("void"), ElementsAre("duplicate-effect"));
   EXPECT_THAT(returning("typed"), ElementsAre("stuck"));
   EXPECT_THAT(found_by(scenario("dubbo-retry"), "not-repeat-submit", 10), ElementsAre("stuck"));
-  EXPECT_THAT(found_by(scenario("payment").set("strategy.in_transaction", "true"), "not-repeat-submit"), Contains("lost-effect"));
+  EXPECT_THAT(
+      found_by(scenario("payment").set("strategy.in_transaction", "true"), "not-repeat-submit"),
+      Contains("lost-effect"));
 }
 
 TEST(Powertools, WithNoDeadlineACrashBlocksTheKey) {
-  const Scenario crashing = scenario("payment").with_faults({FaultKind::kCrash}).set("strategy.lease", "0s");
+  const Scenario crashing =
+      scenario("payment").with_faults({FaultKind::kCrash}).set("strategy.lease", "0s");
   EXPECT_THAT(found_by(crashing, "powertools", 100), ElementsAre("stuck"));
 }
 
@@ -95,23 +114,34 @@ TEST(LongGateway, NoStrategyHoldsEveryPropertyUnderCrash) {
 }
 
 TEST(LongDedupeReplay, HoldsForAMillionRuns) {
-  EXPECT_TRUE(verify(paying_by("sql-insert"), strategy("dedupe-replay"), {.runs = 1'000'000, .out = ""}));
-  EXPECT_TRUE(verify(paying_by("gateway-keyed"), strategy("dedupe-replay"), {.runs = 1'000'000, .out = ""}));
+  EXPECT_TRUE(
+      verify(paying_by("sql-insert"), strategy("dedupe-replay"), {.runs = 1'000'000, .out = ""}));
+  EXPECT_TRUE(verify(paying_by("gateway-keyed"), strategy("dedupe-replay"),
+                     {.runs = 1'000'000, .out = ""}));
 }
 
 TEST(LongIdempotencyKey, HoldsUnderEveryFaultWithAnyKeys) {
   for (const Effect& effect : builtin_effects()) {
     if (effect.name == "gateway") continue;
     for (const char* keys : {"keep", "mixed"}) {
-      Scenario world = paying_by(effect.name).set("callers.keys", keys).set("workload.operations", "3").set("callers.count", "3");
-      EXPECT_TRUE(verify(world.set("gateway.declines", "20%"), strategy("idempotency-key"), {.out = ""})) << effect.name << " " << keys;
+      Scenario world = paying_by(effect.name)
+                           .set("callers.keys", keys)
+                           .set("workload.operations", "3")
+                           .set("callers.count", "3");
+      EXPECT_TRUE(
+          verify(world.set("gateway.declines", "20%"), strategy("idempotency-key"), {.out = ""}))
+          << effect.name << " " << keys;
     }
   }
 }
 
 TEST(IdempotencyKey, StopsHoldingWhenTheGatewayForgetsKeysOrReplaysErrors) {
-  EXPECT_THAT(found_by(paying_by("gateway-keyed").set("gateway.retention", "10s"), "idempotency-key", 3000), Contains("duplicate-effect"));
-  EXPECT_THAT(found_by(paying_by("gateway-keyed").set("gateway.replay_errors", "true"), "idempotency-key"), ElementsAre("stuck"));
+  EXPECT_THAT(
+      found_by(paying_by("gateway-keyed").set("gateway.retention", "10s"), "idempotency-key", 3000),
+      Contains("duplicate-effect"));
+  EXPECT_THAT(
+      found_by(paying_by("gateway-keyed").set("gateway.replay_errors", "true"), "idempotency-key"),
+      ElementsAre("stuck"));
 }
 
 TEST(OwnEffects, ASharedBalanceLosesAnUpdateWithoutALock) {
@@ -128,7 +158,8 @@ TEST(OwnEffects, AreCountedApart) {
   const Scenario both = scenario(IDEMSIM_SOURCE_DIR "/examples/scenarios/charge-and-receipt.toml");
   EXPECT_EQ(check_runs(both, strategy("idempotency-key"), 500).verdict, Verdict::kHeld);
   const CheckResult twice = check_runs(both, strategy("lock-cache"), 500);
-  EXPECT_THAT(twice.find("duplicate-effect")->episode.explanation, HasSubstr("had its receipt applied twice"));
+  EXPECT_THAT(twice.find("duplicate-effect")->episode.explanation,
+              HasSubstr("had its receipt applied twice"));
 }
 
 }  // namespace idemsim

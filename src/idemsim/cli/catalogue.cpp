@@ -83,7 +83,7 @@ void apply_flags(Scenario& scenario, const Arguments& arguments) {
       throw InputError(fmt::format("--set: {} is not PATH=VALUE, such as strategy.lease=5s",
                                    quoted_text(setting)));
     }
-    scenario.set(setting.substr(0, equals), boost::trim_copy(setting.substr(equals + 1)));
+    scenario.set(setting.substr(0, equals), boost::trim_copy(setting.substr(equals + 1)), "--set");
   }
   if (arguments.faults)
     at_place("--faults",

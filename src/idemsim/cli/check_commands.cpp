@@ -7,6 +7,7 @@
 #include "idemsim/cli/terminal.hpp"
 #include "idemsim/harness/merge.hpp"
 #include "idemsim/harness/report_files.hpp"
+#include "idemsim/live/confirmation/confirmation.hpp"
 #include "idemsim/live/service/service_check.hpp"
 #include "idemsim/reports/json_files.hpp"
 #include "idemsim/reports/junit.hpp"
@@ -83,6 +84,7 @@ CheckResult replay_from_file(const Invocation& invocation) {
   }
   if (arguments.faults) throw InputError("--faults: a counterexample file lists its own faults");
   Counterexample saved = load_counterexample(file);
+  if (arguments.service && arguments.live) throw Unsupported("--live does not work with --service");
   if (arguments.service) return replay_service(invocation, std::move(saved));
   if (saved.scenario.strategy == live::kServiceStrategy && !arguments.strategy) {
     throw InputError(printable(file) + " was found in a service; add --service COMMAND");
@@ -92,6 +94,13 @@ CheckResult replay_from_file(const Invocation& invocation) {
   }
   const Experiment experiment = catalogue.experiment(saved.scenario, arguments);
   CheckResult result = replay(experiment, saved);
+  if (arguments.live) {
+    result.live = live::run_on_real_servers(experiment, saved.plan);
+    if (!result.live->difference.empty()) {
+      result.verdict = Verdict::kInconclusive;
+      result.doubts.emplace_back("The real servers did not do what the models did.");
+    }
+  }
   // With other flags or another outcome, the file given no longer describes what was found.
   const bool changed = arguments.strategy || arguments.effect || !arguments.settings.empty() ||
                        result.find(saved.property) == nullptr;

@@ -90,7 +90,7 @@ CheckResult empty_result(const Experiment& experiment) {
                                 .properties = experiment.checked_properties(),
                                 .has_database = !experiment.backends.server}};
   for (const Property& property : scenario.properties) {
-    if (property.kind == Property::Kind::kSometimes && experiment.checks(property.name))
+    if (property.kind == Property::Kind::kSometimes)
       result.bounds.conditions.push_back(property.name);
   }
   return result;

@@ -35,6 +35,9 @@ class RedisNode final : public Endpoint, private redis::Listener {
   redis::Reply ask(redis::Arguments command);
   // The same on a client's connection, and it may write: for a real process's handshakes.
   redis::Reply execute_now(RedisConnection& connection, redis::Arguments command);
+  [[nodiscard]] const std::vector<std::uint32_t>& writes_kept_by_failovers() const {
+    return replication_.kept();
+  }
   // As PTTL answers.
   std::int64_t time_to_live(std::string_view key);
   std::size_t stored_bytes() { return store_->stored_bytes(engine().clock(*this)); }

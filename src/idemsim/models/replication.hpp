@@ -25,6 +25,8 @@ class Replication {
   // Returns how many writes remain.
   std::uint32_t lose(std::uint32_t count);
 
+  [[nodiscard]] const std::vector<std::uint32_t>& kept() const { return kept_; }
+
   static bool is_wait(const RedisCall& call) {
     const std::string_view name = call.command[0];
     return name.size() == 4 && (name[0] | 0x20) == 'w' && (name[1] | 0x20) == 'a' &&

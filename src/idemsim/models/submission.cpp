@@ -199,7 +199,10 @@ Duration Submission::time_to_next_try() {
 }
 
 void Submission::try_again_now() {
-  if (!waiting_) return;
+  // With no fault open, a lease that keeps expiring is no news, and each try may queue for it.
+  constexpr std::uint8_t kCalmWakesMax = 6;
+  if (!waiting_ || calm_wakes_ == kCalmWakesMax) return;
+  if (!engine().faults.holding()) ++calm_wakes_;
   ++ticket_;
   later<&Submission::on_user_wake>(0ms);
 }

@@ -57,6 +57,7 @@ class Submission {
   std::uint32_t sent_ = 0;
   std::uint32_t attempts_left_ = 0;
   std::uint32_t ticket_ = 0;
+  std::uint8_t calm_wakes_ = 0;
   bool leads_;
   bool first_round_ = true;
   bool in_round_ = false;

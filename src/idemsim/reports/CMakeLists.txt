@@ -1,7 +1,5 @@
 idemsim_library(reports PUBLIC idemsim_sim PRIVATE fmt::fmt $<BUILD_INTERFACE:Boost::headers>
                 $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-# Nothing here runs inside a search, and JSON is slow to optimise.
-target_compile_options(idemsim_reports PRIVATE $<$<CONFIG:Release>:-O1>)
 # Only this file needs Boost.Math.
 set_source_files_properties(interval.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 

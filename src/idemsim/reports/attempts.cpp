@@ -1,6 +1,7 @@
 #include "idemsim/reports/attempts.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace idemsim {
 namespace {
@@ -31,8 +32,11 @@ Attempts::Attempts(const Trace& trace, RecordIndex end, bool keep_last) {
     }
     if (record.kind == kState && acting != nullptr) acting->idle = false;
     if (attempt == nullptr) continue;
-    if (record.kind == kFault || record.kind == kEffect || record.kind == kResponse)
-      attempt->idle = false;
+    if (record.kind == kFault || record.kind == kEffect || record.kind == kResponse) {
+      attempt->idle = attempt->only_wrote = false;
+    }
+    if (record.kind == kMessage && !record.reply)
+      attempt->commands += record.text.substr(0, record.text.find(' '));
     if (record.kind == kMessage && !record.reply && trace.lane(record.peer).role == Role::kBroker)
       attempt->idle = false;
     const bool answer = record.kind == kMessage && record.reply && !record.lost &&
@@ -40,7 +44,11 @@ Attempts::Attempts(const Trace& trace, RecordIndex end, bool keep_last) {
     const bool timeout = record.kind == kDeadline && is_client(trace.lane(record.node).role);
     if ((answer || timeout) && attempt->outcome == AttemptSummary().outcome) {
       attempt->outcome = record.text;
-      last_finished[record.operation] = attempt;
+      if (record.text.starts_with("done")) attempt->idle = attempt->only_wrote = false;
+      // Where nothing ends the story, retries that write and undo the same things go on for pages.
+      const AttemptSummary* last = std::exchange(last_finished[record.operation], attempt);
+      attempt->idle |= keep_last && last != nullptr && attempt->only_wrote &&
+                       last->commands == attempt->commands;
     }
   }
   if (!keep_last) return;

@@ -13,6 +13,8 @@ namespace idemsim {
 struct AttemptSummary {
   bool idle = true;
   std::string outcome = "no answer";
+  bool only_wrote = true;  // It had no fault, effect or final response.
+  std::string commands;
 };
 
 class Attempts {

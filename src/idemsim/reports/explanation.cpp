@@ -29,8 +29,9 @@ std::string fault_clause(const Record& fault, const Record* lease) {
   const bool longer = fault.until - fault.at > lease->ttl;
   const std::string_view whose =
       fault.fault == FaultKind::kPause || fault.fault == FaultKind::kStall ? "its" : "the";
-  return fmt::format("{}, {} {} {} lease", clause, longer ? "longer than" : "past the end of",
-                     whose, to_text(lease->ttl));
+  return longer ? fmt::format("{}, longer than {} {} lease", clause, whose, to_text(lease->ttl))
+                : fmt::format("{}, long enough for {} {} lease to run out", clause, whose,
+                              to_text(lease->ttl));
 }
 
 }  // namespace
@@ -61,7 +62,7 @@ std::string explain(const Trace& trace, const Breach& breach) {
       continue;
     told.push_back(record.text);
     clauses.push_back(forgot ? "the gateway " + record.text
-                             : fmt::format("{} after {}", record.text, to_text(span->ttl)));
+                             : fmt::format("the key {} after {}", record.text, to_text(span->ttl)));
   }
   const std::string headline = breach.headline + (faults.empty() ? ", with no fault at all" : "");
   return printable(clauses.empty()

@@ -174,6 +174,12 @@ Json to_json(const CheckResult& result) {
                    {"exercised", write_exercised(result.tally)}});
   for (const Violation& violation : result.violations)
     root["violations"].push_back(to_json(violation));
+  if (const std::optional<LiveOutcome>& live = result.live) {
+    root["live"] = {{"matches", live->difference.empty()},
+                    {"difference", live->difference},
+                    {"violated", live->violated},
+                    {"rows", live->rows}};
+  }
   if (result.bounds.shard) root["shard"] = write_shard(result);
   return root;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -54,6 +55,13 @@ struct Bounds {
   std::uint64_t fingerprint = 0;        // Equal for the shards of one search.
 };
 
+// A replayed plan, on real Redis and PostgreSQL servers.
+struct LiveOutcome {
+  std::vector<std::string> violated;
+  std::map<std::string, std::size_t> rows;  // By table, as the real database counts them.
+  std::string difference;                   // From the simulated run. Empty if there is none.
+};
+
 struct CheckResult {
   Verdict verdict = Verdict::kInconclusive;
   std::string scenario;
@@ -66,6 +74,8 @@ struct CheckResult {
   std::vector<std::string> doubts;    // Why the verdict cannot be `held`.
   std::vector<std::string> notes;
   std::optional<Episode> passing;  // A replayed run that violates nothing.
+
+  std::optional<LiveOutcome> live;
 
   [[nodiscard]] const Violation* find(std::string_view property) const {
     for (const Violation& violation : violations) {

@@ -169,6 +169,40 @@ class StoryBuilder {
   std::map<OperationId, Fold> folds_;           // Since the last ordinary line.
 };
 
+// Each line's node. Tasks that run on one server at the same time are told apart by a letter.
+std::vector<std::string> speakers(const Trace& trace, const std::vector<StoryLine>& lines) {
+  struct Turn {
+    std::size_t first;
+    std::size_t last;
+  };
+  const auto task_of = [&](const StoryLine& line) {
+    return std::pair(line.node, std::string_view(trace.records[line.record].actor));
+  };
+  const auto is_task = [&](const StoryLine& line) {
+    return trace.lane(line.node).role == Role::kServer && !task_of(line).second.empty();
+  };
+  std::map<std::pair<NodeId, std::string_view>, Turn> turns;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    if (is_task(lines[i])) turns.try_emplace(task_of(lines[i]), Turn{i, i}).first->second.last = i;
+  }
+  std::vector<std::string> names;
+  for (const StoryLine& line : lines) {
+    names.push_back(trace.lane(line.node).name);
+    if (!is_task(line)) continue;
+    const Turn own = turns.at(task_of(line));
+    int earlier = 0;
+    bool overlaps = false;
+    for (auto other = turns.lower_bound({line.node, ""});
+         other != turns.end() && other->first.first == line.node; ++other) {
+      const Turn turn = other->second;
+      earlier += turn.first < own.first ? 1 : 0;
+      overlaps |= turn.first != own.first && turn.first < own.last && own.first < turn.last;
+    }
+    if (overlaps) names.back() += static_cast<char>('a' + earlier % 26);
+  }
+  return names;
+}
+
 }  // namespace
 
 RecordIndex end_of_story(const Trace& trace, const Breach& breach) {
@@ -199,28 +233,32 @@ std::vector<StoryLine> story_lines(const Trace& trace, const Breach& breach) {
 std::string tell_story(const Trace& trace, const Breach& breach) {
   constexpr std::size_t kLinesMax = 120;
   constexpr std::size_t kTextWidth = 64;
-  const std::vector<StoryLine> lines = story_lines(trace, breach);
+  std::vector<StoryLine> lines = story_lines(trace, breach);
+  const std::size_t left_out = lines.size() - std::min(lines.size(), kLinesMax);
+  if (left_out > 0) lines.erase(lines.begin() + kLinesMax / 2, lines.end() - kLinesMax / 2);
+  const std::vector<std::string> names = speakers(trace, lines);
   std::size_t time_width = 0;
   std::size_t node_width = 0;
   std::size_t text_width = 0;
   for (const StoryLine& line : lines) {
     time_width = std::max(time_width, timestamp(line.at).size());
-    node_width = std::max(node_width, trace.lane(line.node).name.size());
+
     if (!line.outcome.empty())
       text_width = std::max(text_width, std::min(line.text.size(), kTextWidth + 3));
   }
+  for (const std::string& name : names) node_width = std::max(node_width, name.size());
   std::string story;
   for (std::size_t i = 0; i < lines.size(); ++i) {
-    if (i == kLinesMax / 2 && lines.size() > kLinesMax) {
-      story += fmt::format("  ... {} ...\n", counted(lines.size() - kLinesMax, "more line"));
-      i = lines.size() - kLinesMax / 2;
+    if (i == kLinesMax / 2 && left_out > 0) {
+      story += fmt::format("  ... {} ...\n", counted(left_out, "more line"));
     }
     const StoryLine& line = lines[i];
-    story += fmt::format("  {:>{}}  {:<{}}  ", timestamp(line.at), time_width,
-                         trace.lane(line.node).name, node_width);
-    story += line.outcome.empty() ? printable(line.text, 2 * kTextWidth)
-                                  : fmt::format("{:<{}}  {}", printable(line.text, kTextWidth),
-                                                text_width, printable(line.outcome, 80));
+    story +=
+        fmt::format("  {:>{}}  {:<{}}  ", timestamp(line.at), time_width, names[i], node_width);
+    story += line.outcome.empty() || line.outcome == line.text
+                 ? printable(line.text, 2 * kTextWidth)
+                 : fmt::format("{:<{}}  {}", printable(line.text, kTextWidth), text_width,
+                               printable(line.outcome, 80));
     story += '\n';
   }
   return story;

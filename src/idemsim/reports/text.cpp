@@ -69,6 +69,16 @@ std::string what_was_searched(const CheckResult& result) {
   return text;
 }
 
+std::string live_text(const LiveOutcome& live) {
+  std::string text = "\nOn real Redis and PostgreSQL servers:\n";
+  for (const auto& [table, rows] : live.rows)
+    text += fmt::format("  {} has {}\n", printable(table), counted(rows, "row"));
+  if (live.difference.empty())
+    return text + "The real outcome matches the simulated one, at every step.\n";
+  return text + fmt::format("The real outcome DIFFERS from the simulated one: {}.\n",
+                            printable(live.difference));
+}
+
 std::string violations_text(const CheckResult& result, const ReplayCommand& replay_command) {
   std::string text;
   for (auto violation = result.violations.begin(); violation != result.violations.end();
@@ -126,7 +136,7 @@ std::string to_text(const Violation& violation, const CheckResult& result,
 
 std::string to_text(const CheckResult& result, const ReplayCommand& replay_command) {
   std::string text;
-  if (result.verdict == Verdict::kViolated) {
+  if (!result.violations.empty()) {
     text = violations_text(result, replay_command);
   } else {
     text = fmt::format("{}  {}: no violation in {}\n",
@@ -135,8 +145,10 @@ std::string to_text(const CheckResult& result, const ReplayCommand& replay_comma
   }
   for (const std::string& doubt : result.doubts) text += printable(doubt) + "\n";
   for (const std::string& note : result.notes) text += printable(note) + "\n";
-  if (result.passing) return text + "\n" + result.passing->story;
-  return result.verdict == Verdict::kViolated ? text : text + what_was_searched(result);
+  if (result.passing) text += "\n" + result.passing->story;
+  if (result.live) text += live_text(*result.live);
+  if (result.passing) return text;
+  return !result.violations.empty() ? text : text + what_was_searched(result);
 }
 
 std::string shell_word(std::string_view text) {

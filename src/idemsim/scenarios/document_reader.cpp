@@ -233,7 +233,7 @@ Scenario& Scenario::set(std::string_view path, std::string_view value, std::stri
   const std::vector<std::string> keys = split_list(path, '.');
   if (keys.empty() || keys.size() > 8)
     throw InputError(
-        fmt::format("--set: {} is not a key such as 'strategy.lease'", quoted_text(path)));
+        fmt::format("{}: {} is not a key such as 'strategy.lease'", source, quoted_text(path)));
   // Tables, lists and quoted text are as in TOML. A service's body is JSON, and stays as it is.
   const bool structured =
       value.starts_with('{') || value.starts_with('[') || value.starts_with('"');

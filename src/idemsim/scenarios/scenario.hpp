@@ -60,7 +60,7 @@ struct Property {
 };
 
 // How `--service` talks to the service. In `path`, `headers` and `body`, {key}, {operation},
-// {order}, {user}, {amount} and {payload} stand for the request's.
+// {order}, {user}, {amount}, {payload} and {uuid} stand for the request's.
 struct ServiceOptions {
   std::string method = "POST";
   std::string path = "/pay";
@@ -78,7 +78,7 @@ struct Scenario {
   Scenario();
 
   // Sets any key as `--set` does. Throws InputError.
-  Scenario& set(std::string_view path, std::string_view value, std::string_view source = "--set");
+  Scenario& set(std::string_view path, std::string_view value, std::string_view source = "set");
   Scenario& with_faults(FaultKinds kinds);
   Scenario& with_effect(Effect own);
   Scenario& always(std::string property, std::function<bool(const Outcome&)> test);

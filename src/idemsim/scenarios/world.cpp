@@ -161,7 +161,7 @@ void World::judge() {
 void World::judge_own_properties() {
   const Outcome outcome(cluster_);
   for (const Property& property : experiment_.scenario.properties) {
-    if (!experiment_.checks(property.name)) continue;
+    if (property.kind == Property::Kind::kAlways && !experiment_.checks(property.name)) continue;
     const std::optional<std::string> found = shortfall(property, outcome);
     if (property.kind == Property::Kind::kSometimes) {
       if (!found) engine_.result.reached.push_back(property.name);

@@ -16,7 +16,7 @@
 namespace idemsim {
 
 // Copies short text without the call and the size dispatch of memcpy.
-inline void copy_bytes(char* to, std::string_view text) {
+[[gnu::always_inline]] inline void copy_bytes(char* to, std::string_view text) {
   const char* from = text.data();
   const std::size_t size = text.size();
   if (size > 16) {
@@ -44,7 +44,7 @@ class Arena {
   Arena& operator=(const Arena&) = delete;
 
   // Throws InputError past kBytesMax.
-  void* allocate(std::size_t size) {
+  [[gnu::always_inline]] void* allocate(std::size_t size) {
     size = (size + kAlignment - 1) & ~(kAlignment - 1);
     if (size > static_cast<std::size_t>(end_ - next_)) [[unlikely]] {
       open_block(size);
@@ -66,7 +66,7 @@ class Arena {
     return {items, size};
   }
 
-  std::string_view copy(std::string_view text) {
+  [[gnu::always_inline]] std::string_view copy(std::string_view text) {
     char* bytes = static_cast<char*>(allocate(text.size()));
     copy_bytes(bytes, text);
     return {bytes, text.size()};

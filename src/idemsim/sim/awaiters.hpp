@@ -38,9 +38,7 @@ class [[nodiscard]] Sleep {
   explicit Sleep(Duration duration) : duration_(duration) {}
 
   static bool await_ready() { return false; }
-  void await_suspend(std::coroutine_handle<> /*task*/) const {
-    Fiber::current().sleep(duration_);
-  }
+  void await_suspend(std::coroutine_handle<> /*task*/) const { Fiber::current().sleep(duration_); }
   static void await_resume() {}
 
  private:

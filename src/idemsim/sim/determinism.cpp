@@ -26,14 +26,20 @@ std::string step_in_words(const Trace& trace, std::size_t index) {
 
 }  // namespace
 
-std::optional<Breach> first_difference(const Trace& earlier, const Trace& later) {
+std::optional<Difference> find_difference(const Trace& earlier, const Trace& later) {
   const auto [left, right] = std::ranges::mismatch(earlier.records, later.records, same_step);
   if (left == earlier.records.end() && right == later.records.end()) return std::nullopt;
   const auto index = static_cast<RecordIndex>(right - later.records.begin());
-  return Breach{.headline = fmt::format(
-                    "two runs of one seed differ at step {}: first {}, and then {}", index + 1,
-                    step_in_words(earlier, index), step_in_words(later, index)),
-                .record = right == later.records.end() ? kNoRecord : index};
+  return Difference{index, step_in_words(earlier, index), step_in_words(later, index)};
+}
+
+std::optional<Breach> first_difference(const Trace& earlier, const Trace& later) {
+  const std::optional<Difference> found = find_difference(earlier, later);
+  if (!found) return std::nullopt;
+  return Breach{
+      .headline = fmt::format("two runs of one seed differ at step {}: first {}, and then {}",
+                              found->record + 1, found->earlier, found->later),
+      .record = found->record < later.records.size() ? found->record : kNoRecord};
 }
 
 Trace DeterminismCheck::trace_seed(std::size_t index) {

@@ -35,7 +35,14 @@ class DeterminismCheck {
   Plan last_plan_;
 };
 
-// The first record that differs, in words. Nothing if the traces are the same.
+// The first record at which two traces differ, and what each has there, in words.
+struct Difference {
+  RecordIndex record;
+  std::string earlier;
+  std::string later;
+};
+std::optional<Difference> find_difference(const Trace& earlier, const Trace& later);
+// The same for two runs of one plan, as a breach.
 std::optional<Breach> first_difference(const Trace& earlier, const Trace& later);
 
 }  // namespace idemsim

@@ -63,7 +63,7 @@ class Engine {
     schedule(delay, event(action));
   }
 
-  void send(Message& message) {
+  [[gnu::always_inline]] void send(Message& message) {
     message.sent = now();
     const std::uint64_t leg = std::uint64_t{message.site.step} << 1 | (message.is_reply ? 1U : 0U);
     const Duration spread(random(message.site.actor->id, leg).below(latency_values_));

@@ -62,7 +62,7 @@ class EventQueue {
  public:
   [[nodiscard]] Time now() const { return now_; }
 
-  void schedule(Duration delay, Event& event) {
+  [[gnu::always_inline]] void schedule(Duration delay, Event& event) {
     if (delay >= Duration(kSlots)) [[unlikely]] {
       schedule_far(now_ + delay, event);
       return;

@@ -17,6 +17,8 @@ struct Offer {
   // The same offer was made already, and nothing has changed since.
   bool repeat;
   std::uint32_t choices;
+  // Several requests of its operation are being handled at once.
+  bool contended = false;
 };
 
 struct Decision {
@@ -75,8 +77,15 @@ class SwarmFaults final : public FaultSource {
   bool decide(const Offer& offer, Decision& decision) override;
 
  private:
+  // Where a kind of fault may strike in this run. Faults do most harm in combination.
+  enum class Aim : std::uint8_t { kAnywhere, kBesideLastFault, kAtContention };
+
+  [[nodiscard]] bool is_aimed_at(const Offer& offer) const;
+
   const FaultSpecs& specs_;
   std::uint64_t salt_;
+  std::array<Aim, kFaultKindCount> aim_{};
+  Site last_fault_;
   FaultKinds kinds_;
   std::uint32_t budget_ = 0;
   std::array<std::uint8_t, kFaultKindCount> one_in_{};

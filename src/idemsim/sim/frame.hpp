@@ -26,13 +26,16 @@ struct TaskStack {
 };
 
 // g++ before 12.3 miscompiles a coroutine that awaits in an `if` or a `switch` and has no local
-// variable (GCC bug 106188): the condition goes in front of the frame's header, so its handle points
-// into the frame and not at it. That is the most natural way to take a lock, and Debian 12 has 12.2.
-// So a frame remembers where its memory begins, and no awaiter uses the handle that it is given.
+// variable (GCC bug 106188): the condition goes in front of the frame's header, so its handle
+// points into the frame and not at it. That is the most natural way to take a lock, and Debian 12
+// has 12.2. So a frame remembers where its memory begins, and no awaiter uses the handle that it is
+// given.
 class Frame {
  public:
   // NOLINTNEXTLINE(misc-new-delete-overloads): a coroutine uses the sized form
-  static void* operator new(std::size_t size) { return just_allocated_ = FramePool::allocate(size); }
+  static void* operator new(std::size_t size) {
+    return just_allocated_ = FramePool::allocate(size);
+  }
   static void operator delete(void* frame, std::size_t size) { FramePool::release(frame, size); }
 
   struct Return {
@@ -63,7 +66,9 @@ class Frame {
  private:
   using Entry = void (*)(void* frame);
 
-  [[nodiscard]] bool misplaced() const { return memory_ != handle_.address() && memory_ != nullptr; }
+  [[nodiscard]] bool misplaced() const {
+    return memory_ != handle_.address() && memory_ != nullptr;
+  }
   // A frame's header is its resume function and then its destroy function.
   [[nodiscard]] const Entry* header() const { return static_cast<const Entry*>(handle_.address()); }
 

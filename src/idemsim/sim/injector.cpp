@@ -35,6 +35,8 @@ Strike* Injector::ask(FaultKind kind, const Site& site, Point point, std::uint32
   Offer offer{site, kind, point, false, choices};
   if (aimed_) {
     offered_.add(kind);
+    const OperationId operation = site.actor->operation;
+    offer.contended = operation != OperationId::kNone && engine_.history[operation].running > 1;
     const std::uint64_t where = std::uint64_t{raw(site.actor->operation)} << 32 | site.situation;
     offer.repeat = pruning_.repeated_sites &&
                    seen_before(mix(where, std::uint64_t{raw(kind)} << 8 | raw(point)));

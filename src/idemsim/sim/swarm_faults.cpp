@@ -54,9 +54,14 @@ SwarmFaults::SwarmFaults(const FaultSpecs& specs, Seed seed, std::uint32_t opera
   Random random(salt_);
   kinds_ = pick_kinds(random, enabled);
   budget_ = pick(random, {1, 2, 2, 3, 3, 4, 4, 6});
+  const FaultKind leader = pick(random, kinds_);
   for (std::uint8_t kind = 0; kind < kFaultKindCount; ++kind) {
     if (!kinds_.has(FaultKind{kind})) continue;
     one_in_[kind] = pick(random, {2, 3, 4, 4, 6, 8, 12, 24});
+    if (FaultKind{kind} != leader && random.one_in(2)) {
+      aim_[kind] = random.one_in(2) ? Aim::kBesideLastFault : Aim::kAtContention;
+      one_in_[kind] = pick(random, {1, 2, 2, 3});
+    }
     // A kind with many sites would otherwise spend the whole budget before the others' first.
     left_[kind] = pick(random, {1, 1, 1, 2, 2, 6});
   }
@@ -65,9 +70,17 @@ SwarmFaults::SwarmFaults(const FaultSpecs& specs, Seed seed, std::uint32_t opera
   takes_repeats_ = random.one_in(16);
 }
 
+bool SwarmFaults::is_aimed_at(const Offer& offer) const {
+  const Aim aim = aim_[raw(offer.kind)];
+  if (aim == Aim::kBesideLastFault) {
+    return offer.site.actor == last_fault_.actor && offer.site.step - last_fault_.step <= 2;
+  }
+  return aim == Aim::kAnywhere || offer.contended;
+}
+
 bool SwarmFaults::decide(const Offer& offer, Decision& decision) {
   const OperationId operation = offer.site.actor->operation;
-  if (offer.repeat && !takes_repeats_) return false;
+  if ((offer.repeat && !takes_repeats_) || !is_aimed_at(offer)) return false;
   if (operation != focus_ && focus_ != OperationId::kNone && operation != OperationId::kNone) {
     return false;
   }
@@ -77,6 +90,7 @@ bool SwarmFaults::decide(const Offer& offer, Decision& decision) {
   const std::uint32_t range = random.one_in(2) ? offer.choices : std::min(offer.choices, 4U);
   decision.choice = random.below(range);
   decision.end = pick_end(random, specs_[offer.kind].max);
+  last_fault_ = offer.site;
   --budget_;
   if (--left_[raw(offer.kind)] == 0) kinds_.remove(offer.kind);
   return true;

@@ -21,7 +21,8 @@ namespace idemsim {
 
 template <class T>
 struct ValueFrame : Frame {
-  void return_value(T result) { value.emplace(std::move(result)); }
+  void return_value(T&& result) { value.emplace(std::move(result)); }
+  void return_value(const T& result) { value.emplace(result); }
   std::optional<T> value;
 };
 

@@ -4,3 +4,4 @@ idemsim_library(live_process PUBLIC idemsim_sim PRIVATE fmt::fmt Threads::Thread
 get_target_property(clock_folder idemsim_clock BINARY_DIR)
 idemsim_embed(idemsim_live_process clock_library_files ${clock_folder}/libidemsim_clock.so)
 add_dependencies(idemsim_live_process idemsim_clock)
+idemsim_optimise_lightly(idemsim_live_process)

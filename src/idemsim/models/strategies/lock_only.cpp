@@ -7,8 +7,7 @@ namespace {
 constexpr Setting<Duration> kWait{"wait", std::chrono::seconds(10), "how long tryLock waits"};
 
 Task<Response> run_if_locked(Context& ctx, RedissonLock& lock) {
-  const bool locked = co_await lock.try_lock(ctx.setting(kWait));
-  if (!locked) co_return Response::done("");
+  if (!co_await lock.try_lock(ctx.setting(kWait))) co_return Response::done("");
   co_return co_await ctx.business();
 }
 

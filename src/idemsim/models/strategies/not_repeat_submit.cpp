@@ -37,8 +37,7 @@ Task<Response> check_and_run(Context& ctx, const Request& request, Task<Response
 }
 
 Task<> unlock_if_held(RedissonLock& lock) {
-  const bool locked = co_await lock.is_locked();
-  if (!locked) co_return;
+  if (!co_await lock.is_locked()) co_return;
   if (co_await lock.is_held_by_current_thread()) co_await lock.unlock();
 }
 

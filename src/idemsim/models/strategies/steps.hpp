@@ -16,7 +16,8 @@ inline constexpr Setting<Duration> kRetention{kRetentionName, std::chrono::days(
 inline constexpr Setting<Duration> kRowRetention{kRetentionName, kDurationMax,
                                                  "how long a key's row lives"};
 
-inline constexpr Setting<bool> kReleaseByScript{"release_by_script", false, "compare and delete with EVAL, as before Redis 8.4"};
+inline constexpr Setting<bool> kReleaseByScript{
+    "release_by_script", false, "compare and delete with EVAL, as before Redis 8.4"};
 
 inline constexpr std::string_view kDedupeTable =
     "CREATE TABLE dedupe (key text PRIMARY KEY, response text, created_at timestamptz NOT NULL "

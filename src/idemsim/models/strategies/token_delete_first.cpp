@@ -5,8 +5,7 @@ namespace idemsim::token_delete_first {
 namespace {
 
 Task<Response> handle(Context& ctx, const Request& request) {
-  const redis::Reply exists = co_await ctx.redis.call("EXISTS", request.key);
-  if (!exists) co_return Response::duplicate();
+  if (!co_await ctx.redis.call("EXISTS", request.key)) co_return Response::duplicate();
   if (!co_await ctx.redis.call("DEL", request.key)) co_return Response::duplicate();
   co_return co_await ctx.business();
 }

@@ -1,0 +1,1 @@
+idemsim_tests(live_replay idemsim::idemsim idemsim_live_confirmation)
