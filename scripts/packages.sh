@@ -10,7 +10,7 @@ test_packages=(
   clang-19 libclang-rt-19-dev libgmock-dev libgtest-dev librapidcheck-dev parallel postgresql
   redis-server chromium libxml2-utils
 )
-lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
+lint_packages=(clang-format-19 clang-tidy-19 node-typescript shellcheck)
 
 is_debian_12() {
   # shellcheck source=/dev/null
@@ -43,4 +43,9 @@ libboost1.81-dev replaces Debian's default Boost headers (libboost-dev, 1.74), i
 END
     exit 2
   fi
+}
+
+# need_program PROGRAM PACKAGE...: many developers have their own Node or Maven, which will do.
+need_program() {
+  command -v "$1" >/dev/null || need "${@:2}"
 }

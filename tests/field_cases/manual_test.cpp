@@ -134,15 +134,9 @@ Task<Response> without_locals(Context& ctx, const Request& request) {
   co_return Response::done("accepted");
 }
 
-TEST(Manual, ACoroutineWithoutLocalsRunsOrIsRefusedByItsPlace) {
+TEST(Manual, ACoroutineWithoutLocalsRuns) {
   const Strategy design{.name = "without-locals", .handler = without_locals};
-  try {
-    EXPECT_TRUE(Trial({}).holds(design));
-  } catch (const InputError& refusal) {
-    EXPECT_TRUE(kFramesCanBeMisplaced);
-    EXPECT_THAT(refusal.what(),
-                testing::ContainsRegex("manual_test.cpp:[0-9]+: g.. 12 miscompiles"));
-  }
+  EXPECT_TRUE(Trial({}).holds(design));
 }
 
 std::string without_spaces(std::string text) {

@@ -73,9 +73,6 @@ class SetKeepsTtl final : public Store {
   std::optional<WallTime> next_expiry() override { return model_->next_expiry(); }
   void expire(WallTime now) override { model_->expire(now); }
   void keep_writes(std::size_t count, WallTime now) override { model_->keep_writes(count, now); }
-  std::vector<std::string_view> volatile_keys(WallTime now) override {
-    return model_->volatile_keys(now);
-  }
   void evict(std::string_view key) override { model_->evict(key); }
   void set_read_only(bool read_only) override { model_->set_read_only(read_only); }
   std::vector<StateEntry> dump(WallTime now) override { return model_->dump(now); }

@@ -76,9 +76,7 @@ class Player {
 
   Transcript finish() {
     Store& store = *driver_.store;
-    transcript_.lines.push_back({"contents", joined(driver_.contents()) + " volatile" +
-                                                 joined(store.volatile_keys(driver_.now)) +
-                                                 " bytes " +
+    transcript_.lines.push_back({"contents", joined(driver_.contents()) + " bytes " +
                                                  std::to_string(store.stored_bytes(driver_.now))});
     return std::move(transcript_);
   }

@@ -102,11 +102,10 @@ TEST(RedisFailover, RevivesOnlyKeysWhoseTimeHasNotPassed) {
   EXPECT_EQ(redis.store->next_expiry(), kWallStart + 101ms);
 }
 
-TEST(RedisEviction, ChoosesAmongKeysWithATtl) {
+TEST(RedisEviction, RemovesOneKeyAndReportsIt) {
   Driver redis;
   for (const char* line : {"SET b v EX 1", "SET kept v", "SET a v EX 2"}) redis(line);
   redis.events();
-  EXPECT_THAT(redis.store->volatile_keys(redis.now), ElementsAre("a", "b"));
   redis.store->evict("a");
   EXPECT_THAT(redis.events(), ElementsAre("deleted a"));
   EXPECT_EQ(redis("EXISTS a b kept"), "2");

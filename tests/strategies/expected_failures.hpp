@@ -1,5 +1,7 @@
 // Which properties fail for each strategy "under" each fault, on `payment` with sql-insert.
 // D duplicate-effect, L lost-effect, M response-mismatch, W wrong-response, S stuck.
+// A small letter is a failure that a default check may miss: it takes five faults, or three whose
+// durations fall in a narrow window. The DeepFailures tests stage both.
 #pragma once
 
 #include <array>
@@ -20,9 +22,9 @@ inline constexpr std::array<ExpectedFailures, 22> kExpectedFailures{{
   {"check-insert",       "DM   DM   DM    DM    DM   DM    DM    DM    DM     DM    DM     DM    DM     DM"},
   {"lock-check-update",  "M    M    DM    DM    DM   DM    DM    DM    DM     DM    DM     DM    M      DM"},
   {"not-repeat-submit",  "M    M    DM    DM    DM   DM    DM    DM    DM     DM    DM     DM    DM     DM"},
-  {"lock-cache",         "-    -    DM    D     DM   DM    DM    D     D      D     DM     DM    D      DM"},
-  {"watchdog-cache",     "-    -    DM    D     DM   DM    -     D     D      D     DM     DM    D      DM"},
-  {"redlock-cache",      "-    -    DM    D     DM   DM    DM    D     D      D     DM     DM    D      DM"},
+  {"lock-cache",         "-    -    DM    D     DM   DM    DM    D     Dm     D     DM     DM    D      DM"},
+  {"watchdog-cache",     "-    -    dm    D     DM   DM    -     D     Dm     D     DM     DM    D      DM"},
+  {"redlock-cache",      "-    -    DM    D     DM   DM    DM    D     Dm     D     DM     DM    D      DM"},
   {"token-delete-first", "M    M    M     LM    M    M     M     LM    LM     LM    DLM    M     M      M"},
   {"token-delete-last",  "DM   DM   DM    DM    DM   DM    DM    DM    DM     DM    DLM    DM    DM     DM"},
   {"token-replay",       "-    -    -     S     -    -     -     S     S      S     DMWS   MW    S      -"},

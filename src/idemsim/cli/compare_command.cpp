@@ -26,6 +26,11 @@ std::vector<std::string> distinct_names(const std::string& flag, const std::stri
 }
 
 std::vector<Strategy> chosen_strategies(const Invocation& invocation) {
+  const auto names_one = [](const std::string& setting) {
+    return same_name(setting.substr(0, setting.find('=')), "strategy.name");
+  };
+  if (std::ranges::any_of(invocation.arguments.settings, names_one))
+    throw InputError("--set: choose the strategies of compare with --strategy");
   if (!invocation.arguments.strategy) return invocation.catalogue.strategies();
   std::vector<Strategy> strategies;
   for (const std::string& name : distinct_names("--strategy", *invocation.arguments.strategy))

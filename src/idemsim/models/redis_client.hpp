@@ -77,14 +77,15 @@ class RedisClient {
   RedisClient(Cluster& cluster, Server& server) : cluster_(cluster), server_(server) {}
 
   template <class... Arguments>
-  RedisAwaiter call(std::string_view command, const Arguments&... arguments) {
+  [[gnu::always_inline]] RedisAwaiter call(std::string_view command,
+                                           const Arguments&... arguments) {
     return call_on(0, command, arguments...);
   }
 
   // `node` is below Strategy::redis_nodes.
   template <class... Arguments>
-  RedisAwaiter call_on(std::uint32_t node, std::string_view command,
-                       const Arguments&... arguments) {
+  [[gnu::always_inline]] RedisAwaiter call_on(std::uint32_t node, std::string_view command,
+                                              const Arguments&... arguments) {
     Arena& memory = arena();
     auto* list = static_cast<std::string_view*>(
         memory.allocate(sizeof(std::string_view) * (1 + sizeof...(arguments))));
@@ -103,7 +104,9 @@ class RedisClient {
  private:
   friend class RedisAwaiter;
 
-  static std::string_view keep(Arena& memory, std::string_view text) { return memory.copy(text); }
+  [[gnu::always_inline]] static std::string_view keep(Arena& memory, std::string_view text) {
+    return memory.copy(text);
+  }
   static std::string_view keep(Arena& memory, Duration duration) {
     return keep(memory, duration.count());
   }

@@ -78,14 +78,22 @@ class SwarmFaults final : public FaultSource {
 
  private:
   // Where a kind of fault may strike in this run. Faults do most harm in combination.
-  enum class Aim : std::uint8_t { kAnywhere, kBesideLastFault, kAtContention };
+  enum class Aim : std::uint8_t {
+    kAnywhere,
+    kFromStep,
+    kAtLastFault,
+    kAfterLastFault,
+    kAtContention
+  };
 
+  void pick_aim(Random& random, FaultKind kind, bool leads);
   [[nodiscard]] bool is_aimed_at(const Offer& offer) const;
 
   const FaultSpecs& specs_;
   std::uint64_t salt_;
   std::array<Aim, kFaultKindCount> aim_{};
   Site last_fault_;
+  std::uint32_t first_step_ = 0;
   FaultKinds kinds_;
   std::uint32_t budget_ = 0;
   std::array<std::uint8_t, kFaultKindCount> one_in_{};

@@ -130,7 +130,7 @@ void Fiber::check_for_endless_loop() {
       fmt::format("{} took {} without ending", path_of(actor_), counted(kStepsMax, "step")));
 }
 
-void Fiber::issue(Call& call) {
+[[gnu::always_inline]] inline void Fiber::issue(Call& call) {
   call.from = &process_;
   call.fiber = this;
   call.site = take_site(engine_.faults.aimed() ? call.signature() : 0);
@@ -144,7 +144,7 @@ void Fiber::issue(Call& call) {
   send(call);
 }
 
-void Fiber::send(Call& call) {
+[[gnu::always_inline]] inline void Fiber::send(Call& call) {
   awaited_ = &call;
   ++engine_.result.round_trips;
   engine_.send(call);

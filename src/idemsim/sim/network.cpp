@@ -40,7 +40,7 @@ bool Network::survives_faults(Message& message) {
     return false;
   }
   if (engine_.faults.armed().has(FaultKind::kPartition)) partition(message, point);
-  return !delays(message, point);
+  return !engine_.faults.armed().has(FaultKind::kDelay) || !delays(message, point);
 }
 
 bool Network::drops(Message& message, Point point) {

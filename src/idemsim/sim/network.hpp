@@ -16,10 +16,9 @@ class Network {
 
   static constexpr FaultKinds faults_on(Link link) {
     using enum FaultKind;
-    constexpr FaultKinds kByLink[] = {{kDrop, kDuplicate, kDelay, kPartition},
-                                      {kReset, kDelay, kPartition},
-                                      {kDelay, kPartition}};
-    return kByLink[raw(link)];
+    if (link == Link::kLossy) return {kDrop, kDuplicate, kDelay, kPartition};
+    return link == Link::kCall ? FaultKinds{kReset, kDelay, kPartition}
+                               : FaultKinds{kDelay, kPartition};
   }
 
   // False if the message is lost or held.

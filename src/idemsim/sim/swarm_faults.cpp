@@ -29,7 +29,10 @@ FaultKinds pick_kinds(Random& random, FaultKinds enabled) {
   return kinds;
 }
 
-End pick_end(Random& random, Duration max) {
+End pick_end(Random& random, FaultKind kind, Duration max) {
+  // A copy that arrives at once races its original at every step.
+  if (kind == FaultKind::kDuplicate && random.one_in(2))
+    return {.after = random.any_scale(Duration(8))};
   switch (random.below(8)) {
     case 0:
     case 1:
@@ -53,29 +56,64 @@ SwarmFaults::SwarmFaults(const FaultSpecs& specs, Seed seed, std::uint32_t opera
   if (enabled.empty()) return;
   Random random(salt_);
   kinds_ = pick_kinds(random, enabled);
-  budget_ = pick(random, {1, 2, 2, 3, 3, 4, 4, 6});
-  const FaultKind leader = pick(random, kinds_);
-  for (std::uint8_t kind = 0; kind < kFaultKindCount; ++kind) {
-    if (!kinds_.has(FaultKind{kind})) continue;
-    one_in_[kind] = pick(random, {2, 3, 4, 4, 6, 8, 12, 24});
-    if (FaultKind{kind} != leader && random.one_in(2)) {
-      aim_[kind] = random.one_in(2) ? Aim::kBesideLastFault : Aim::kAtContention;
-      one_in_[kind] = pick(random, {1, 2, 2, 3});
-    }
-    // A kind with many sites would otherwise spend the whole budget before the others' first.
-    left_[kind] = pick(random, {1, 1, 1, 2, 2, 6});
+  budget_ = pick(random, {1, 2, 3, 4, 4, 6, 6, 6});
+  first_step_ = 1 + random.below(pick(random, {6, 10, 10, 16}));
+  const FaultKinds on_nodes =
+      kinds_ - FaultKinds{FaultKind::kDrop, FaultKind::kDuplicate, FaultKind::kDelay};
+  const FaultKind leader = pick(random, on_nodes.empty() ? kinds_ : on_nodes);
+  for (std::uint8_t index = 0; index < kFaultKindCount; ++index) {
+    const FaultKind kind{index};
+    if (kinds_.has(kind)) pick_aim(random, kind, kind == leader);
+  }
+  // A call whose caller has moved on does harm when it lands late.
+  if (enabled.has(FaultKind::kDelay) && !kinds_.has(FaultKind::kDelay) && random.one_in(2)) {
+    kinds_.add(FaultKind::kDelay);
+    aim_[raw(FaultKind::kDelay)] = Aim::kAtLastFault;
+    one_in_[raw(FaultKind::kDelay)] = left_[raw(FaultKind::kDelay)] = 1;
   }
   // Faults add up to harm when they strike the same operation.
-  if (!random.one_in(4)) focus_ = OperationId{random.below(operations)};
+  if (random.one_in(2)) focus_ = OperationId{random.below(operations)};
   takes_repeats_ = random.one_in(16);
 }
 
-bool SwarmFaults::is_aimed_at(const Offer& offer) const {
-  const Aim aim = aim_[raw(offer.kind)];
-  if (aim == Aim::kBesideLastFault) {
-    return offer.site.actor == last_fault_.actor && offer.site.step - last_fault_.step <= 2;
+void SwarmFaults::pick_aim(Random& random, FaultKind kind, bool leads) {
+  using enum Aim;
+  // Without kFromStep, a handler's last steps would be reached only by missing all of its first.
+  constexpr Aim kLeading[] = {kAnywhere, kAnywhere, kFromStep, kFromStep, kFromStep, kAtContention};
+  constexpr Aim kFollowing[] = {kAnywhere,    kFromStep,       kAtLastFault,
+                                kAtLastFault, kAfterLastFault, kAtContention};
+  Aim& aim = aim_[raw(kind)];
+  aim = (leads ? kLeading : kFollowing)[random.below(6)];
+  if (kinds_.size() == 1 && aim == kAtContention) aim = kAnywhere;
+  std::uint8_t& one_in = one_in_[raw(kind)];
+  one_in = aim == kAnywhere ? pick(random, {2, 3, 4, 6, 8, 12}) : aim == kAtLastFault ? 1 : 2;
+  if (kind == FaultKind::kDuplicate) {
+    // It has one site in a request, before any other fault's.
+    aim = kAnywhere;
+    one_in = pick(random, {1, 1, 2, 3});
+  } else if (kind == FaultKind::kDrop && aim != kAnywhere) {
+    aim = leads ? kFromStep : kAfterLastFault;
+    one_in = pick(random, {1, 2});
   }
-  return aim == Aim::kAnywhere || offer.contended;
+  // A kind with many sites would otherwise spend the whole budget before the others' first.
+  left_[raw(kind)] = pick(random, {1, 1, 1, 2, 2, 6});
+}
+
+bool SwarmFaults::is_aimed_at(const Offer& offer) const {
+  const Site& site = offer.site;
+  switch (aim_[raw(offer.kind)]) {
+    case Aim::kAnywhere:
+      return true;
+    case Aim::kFromStep:
+      return site.step >= first_step_;
+    case Aim::kAtLastFault:
+      return site.actor == last_fault_.actor && site.step == last_fault_.step;
+    case Aim::kAfterLastFault:
+      return site.actor == last_fault_.actor;
+    case Aim::kAtContention:
+      return offer.contended;
+  }
+  return false;
 }
 
 bool SwarmFaults::decide(const Offer& offer, Decision& decision) {
@@ -89,7 +127,7 @@ bool SwarmFaults::decide(const Offer& offer, Decision& decision) {
   // Sites list their simplest variants first.
   const std::uint32_t range = random.one_in(2) ? offer.choices : std::min(offer.choices, 4U);
   decision.choice = random.below(range);
-  decision.end = pick_end(random, specs_[offer.kind].max);
+  decision.end = pick_end(random, offer.kind, specs_[offer.kind].max);
   last_fault_ = offer.site;
   --budget_;
   if (--left_[raw(offer.kind)] == 0) kinds_.remove(offer.kind);

@@ -95,14 +95,6 @@ class LiveStore final : public redis::Store {
     if (watch_) redis::report_differences(before, dump(now), arena_, *listener_);
   }
 
-  std::vector<std::string_view> volatile_keys(WallTime now) override {
-    std::vector<std::string_view> names;
-    for (const RedisNode::Key& key : master_->read_keys(now)) {
-      if (key.expires) names.push_back(key.name);
-    }
-    return names;
-  }
-
   void evict(std::string_view key) override {
     master_->evict(key);
     report(master_->take_changes().keys);

@@ -78,15 +78,6 @@ class Model final : public Store {
     if (watch_) report_differences(before, dump(now), server_.arena, *listener_);
   }
 
-  std::vector<std::string_view> volatile_keys(WallTime now) override {
-    std::vector<std::string_view> keys;
-    for_each_live(now, [&](const Entry& entry) {
-      if (entry.value.expires != kNoExpiry) keys.push_back(entry.name.text);
-    });
-    std::ranges::sort(keys);
-    return keys;
-  }
-
   void evict(std::string_view key) override { server_.keys.evict(key); }
   void set_read_only(bool read_only) override { server_.read_only = read_only; }
 

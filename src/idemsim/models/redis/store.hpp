@@ -67,8 +67,6 @@ class Store {
   // A failover: only the first `count` writes remain, and later ones are numbered from there.
   // Loaded scripts are lost, WATCH fails, and subscriptions go on.
   virtual void keep_writes(std::size_t count, WallTime now) = 0;
-  // The keys that have a TTL, sorted.
-  virtual std::vector<std::string_view> volatile_keys(WallTime now) = 0;
   virtual void evict(std::string_view key) = 0;
   virtual void set_read_only(bool read_only) = 0;
 
