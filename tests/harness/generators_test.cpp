@@ -1,3 +1,5 @@
+#include <rapidcheck/detail/TestListenerAdapter.h>
+
 #include "idemsim/rapidcheck.hpp"
 #include "support.hpp"
 
