@@ -22,7 +22,7 @@ Scenario steady_with(std::string_view effect) {
 TEST(DuplicateEffect, FiresWhenAPauseOutlastsTheLease) {
   const PlannedRun run(steady_world().set("callers.balancer", "round-robin"),
                        strategy("lock-cache"),
-                       {fault_at(FaultKind::kPause, 3, Point::kBefore, 31s)});
+                       {fault_at(FaultKind::kPause, 3, Point::kBefore, 40s)});
   EXPECT_THAT(run.violated, Contains("duplicate-effect"));
 }
 

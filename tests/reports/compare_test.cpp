@@ -110,8 +110,14 @@ TEST(Compare, GivesTheReasonForARefusedPair) {
 }
 
 TEST(Compare, SpendsFewRunsOnAStrategyThatPollsForEver) {
-  const Cell cell = search_scenario(scenario("dubbo-retry").set("settle", "15m"),
-                                    builtin("not-repeat-submit"), {.runs = 200});
+  const Strategy polling{.name = "polling",
+                         .handler = [](Context& ctx, const Request& request) -> Task<Response> {
+                           while (!co_await ctx.redis.call("GET", request.key))
+                             co_await Context::sleep(std::chrono::seconds(1));
+                           co_return Response::done("");
+                         }};
+  const Cell cell =
+      search_scenario(scenario("payment").set("settle", "15m"), polling, {.runs = 200});
   EXPECT_TRUE(cell.violates("stuck"));
   EXPECT_LT(cell.runs, 200);
 }

@@ -59,9 +59,10 @@ TEST(Scenarios, EachShowsItsFailure) {
   }
 }
 
-TEST(Scenarios, ARestartWithTheClockSteppedBackRepeatsASnowflakeId) {
+// It takes two operations, a crash and a jump to one exact millisecond: about one run in 100,000.
+TEST(LongScenarios, ARestartWithTheClockSteppedBackRepeatsASnowflakeId) {
   EXPECT_THAT(found_by(scenario("snowflake-collision").set("cluster.shared_worker_id", "false"),
-                       "token-delete-last", kDefaultRuns),
+                       "token-delete-last", 1'000'000),
               Contains("lost-effect"));
 }
 
@@ -93,7 +94,11 @@ TEST(NotRepeatSubmit, ShowsTheFlawsOfItsDesign) {
   EXPECT_THAT(returning("object"), ElementsAre("response-mismatch"));
   EXPECT_THAT(returning("string"), IsEmpty());
   EXPECT_THAT(returning("void"), ElementsAre("duplicate-effect"));
-  EXPECT_THAT(returning("typed"), ElementsAre("stuck"));
+  // Only a caller that missed the first answer needs the cached one.
+  EXPECT_THAT(
+      found_by(Scenario(repeats).with_faults({FaultKind::kDrop}).set("strategy.returns", "typed"),
+               "not-repeat-submit", 100),
+      ElementsAre("stuck"));
   EXPECT_THAT(found_by(scenario("dubbo-retry"), "not-repeat-submit", 10), ElementsAre("stuck"));
   EXPECT_THAT(
       found_by(scenario("payment").set("strategy.in_transaction", "true"), "not-repeat-submit"),

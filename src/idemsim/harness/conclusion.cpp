@@ -66,7 +66,9 @@ std::vector<std::string> doubts_about(const CheckResult& result) {
   // One run, or one shard's share, need not exercise anything.
   if (result.bounds.method == Bounds::Method::kReplay || result.bounds.shard || tally.stopped())
     return doubts;
-  if (tally.exercised.repeated_requests == 0 && result.violations.empty()) {
+  if (tally.exercised.completed_operations == 0 && result.violations.empty()) {
+    doubts.emplace_back("No operation ever had both an effect and a final response.");
+  } else if (tally.exercised.repeated_requests == 0 && result.violations.empty()) {
     doubts.emplace_back(
         "No request was ever repeated, so idempotency was not put to the test. Turn on drop or "
         "duplicate.");

@@ -37,6 +37,7 @@ class HandlerFiber final : public ServerFiber, private Event {
     if (!returned) return message_.abandon(engine());
     site_ = take_site(raw(status_) + 2U);
     life_ = server().condition().life;
+    engine().faults.begin_response(actor());
     if (engine().faults.armed_at_step(false).empty() || !interrupted(site_, false, *this)) {
       message_.respond(engine(), site_, status_, body_);
     } else if (server().condition().down) {

@@ -70,6 +70,7 @@ Json write_exercised(const Tally& tally) {
     faults[std::string(fault.name)] = exercised.faults[raw(fault.kind)];
   return {{"faults", faults},
           {"kinds_with_sites", names_of(exercised.kinds_with_sites)},
+          {"completed_operations", exercised.completed_operations},
           {"repeated_requests", exercised.repeated_requests},
           {"overlapping_requests", exercised.overlapping_requests},
           {"leases_expired_under_holder", exercised.leases_expired_under_holder},
@@ -83,6 +84,7 @@ void read_exercised(const Json& object, Tally& tally) {
         count_at(object.at("faults"), member.key().c_str());
   }
   exercised.kinds_with_sites = parse_fault_kinds(object.at("kinds_with_sites"));
+  exercised.completed_operations = count_at(object, "completed_operations");
   exercised.repeated_requests = count_at(object, "repeated_requests");
   exercised.overlapping_requests = count_at(object, "overlapping_requests");
   exercised.leases_expired_under_holder = count_at(object, "leases_expired_under_holder");

@@ -144,6 +144,10 @@ const RunResult& World::run(const RunSpec& spec) {
   for (const Strike* strike : engine_.faults.strikes())
     ++result.exercised.faults[raw(strike->offer.kind)];
   result.exercised.kinds_with_sites = engine_.faults.offered();
+  for (const OperationEntry& operation : engine_.history.operations) {
+    if (operation.last_effect != kNoEntry && operation.last_response != kNoEntry)
+      ++result.exercised.completed_operations;
+  }
   if (!result.defect) judge();
   return result;
 }

@@ -19,6 +19,8 @@ struct Offer {
   std::uint32_t choices;
   // Several requests of its operation are being handled at once.
   bool contended = false;
+  // It is at the step in which a handler responds.
+  bool responding = false;
 };
 
 struct Decision {

@@ -17,6 +17,7 @@ void Injector::begin_run(FaultSource& source, bool aimed, Pruning pruning) {
   aimed_ = aimed;
   pruning_ = pruning;
   offered_ = {};
+  responding_ = nullptr;
   epoch_ = 0;
   ++stamp_;
   strikes_.clear();
@@ -37,6 +38,8 @@ Strike* Injector::ask(FaultKind kind, const Site& site, Point point, std::uint32
     offered_.add(kind);
     const OperationId operation = site.actor->operation;
     offer.contended = operation != OperationId::kNone && engine_.history[operation].running > 1;
+    offer.responding =
+        kind == FaultKind::kDrop ? point == Point::kReply : site.actor == responding_;
     const std::uint64_t where = std::uint64_t{raw(site.actor->operation)} << 32 | site.situation;
     offer.repeat = pruning_.repeated_sites &&
                    seen_before(mix(where, std::uint64_t{raw(kind)} << 8 | raw(point)));

@@ -55,6 +55,8 @@ class Injector {
   Strike* offer(FaultKind kind, const Site& site, Point point, std::uint32_t choices = 1) {
     return armed_.has(kind) ? ask(kind, site, point, choices) : nullptr;
   }
+  // The handler's next step is its response.
+  void begin_response(const Actor& handler) { responding_ = &handler; }
   // Fires `release` when the fault is over.
   void hold(Strike& strike, Event& release);
   // For a fault that has a size but does not last, such as a clock's jump.
@@ -107,6 +109,7 @@ class Injector {
   const FaultSpecs& specs_;
   FaultKinds anywhere_;
   FaultSource* source_ = nullptr;
+  const Actor* responding_ = nullptr;
   FaultKinds armed_;
   FaultKinds armed_outside_business_;
   FaultKinds offered_;

@@ -7,6 +7,7 @@ namespace idemsim {
 Exercised& Exercised::operator+=(const Exercised& other) {
   for (std::size_t kind = 0; kind < kFaultKindCount; ++kind) faults[kind] += other.faults[kind];
   kinds_with_sites = kinds_with_sites | other.kinds_with_sites;
+  completed_operations += other.completed_operations;
   repeated_requests += other.repeated_requests;
   overlapping_requests += other.overlapping_requests;
   leases_expired_under_holder += other.leases_expired_under_holder;

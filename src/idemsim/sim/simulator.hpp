@@ -45,6 +45,7 @@ struct Finding {
 struct Exercised {
   std::array<std::uint64_t, kFaultKindCount> faults{};  // Fired, by kind.
   FaultKinds kinds_with_sites;
+  std::uint64_t completed_operations = 0;  // With an effect and a final response.
   std::uint64_t repeated_requests = 0;
   std::uint64_t overlapping_requests = 0;
   std::uint64_t leases_expired_under_holder = 0;

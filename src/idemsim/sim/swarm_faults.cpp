@@ -105,7 +105,8 @@ bool SwarmFaults::is_aimed_at(const Offer& offer) const {
     case Aim::kAnywhere:
       return true;
     case Aim::kFromStep:
-      return site.step >= first_step_;
+      // A handler may have fewer steps than that.
+      return site.step >= first_step_ || offer.responding;
     case Aim::kAtLastFault:
       return site.actor == last_fault_.actor && site.step == last_fault_.step;
     case Aim::kAfterLastFault:

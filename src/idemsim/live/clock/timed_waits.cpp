@@ -121,6 +121,20 @@ bool yields_instead(const timespec& length) {
   return sched_yield() == 0;
 }
 
+// No function tells a condition's clock, and glibc moves the bit that holds it, even in patch
+// releases. It is the one bit that is set in a new condition on the monotonic clock.
+clockid_t clock_of(const pthread_cond_t& condition) {
+  pthread_condattr_t attributes;
+  pthread_condattr_init(&attributes);
+  pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+  pthread_cond_t monotonic;
+  pthread_cond_init(&monotonic, &attributes);
+  for (std::size_t byte = 0; byte < sizeof condition; ++byte) {
+    if ((monotonic.__size[byte] & condition.__size[byte]) != 0) return CLOCK_MONOTONIC;
+  }
+  return CLOCK_REALTIME;
+}
+
 // The calling thread's alarm. A forked child has none.
 Waiter& alarm_waiter() {
   static constinit thread_local Waiter* waiter = nullptr;
@@ -237,10 +251,7 @@ IDEMSIM_REPLACES int pthread_cond_clockwait(pthread_cond_t* condition, pthread_m
 
 IDEMSIM_REPLACES int pthread_cond_timedwait(pthread_cond_t* condition, pthread_mutex_t* mutex,
                                             const timespec* time) {
-  // No function tells a condition's clock. glibc has kept it in this bit since 2.25.
-  const bool monotonic = (condition->__data.__wrefs & 2) != 0;
-  return pthread_cond_clockwait(condition, mutex, monotonic ? CLOCK_MONOTONIC : CLOCK_REALTIME,
-                                time);
+  return pthread_cond_clockwait(condition, mutex, clock_of(*condition), time);
 }
 
 IDEMSIM_REPLACES int sem_clockwait(sem_t* semaphore, clockid_t clock, const timespec* time) {

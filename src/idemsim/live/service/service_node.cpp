@@ -292,6 +292,7 @@ void ServiceNode::respond(const Output& output) {
   const Response response =
       output.closed ? Response::retryable("connection closed") : to_response(output.http, options_);
   const Site site = handler.take_site(engine(), raw(response.status));
+  engine().faults.begin_response(handler.actor);
   step(site, engine().faults.armed_at_step(false),
        [this, &handler, site, connection = output.connection, status = response.status,
         body = engine().arena.copy(tag_.remove_from(response.body))] {
