@@ -22,8 +22,8 @@ idemsim_install_header(idemsim/rapidcheck.hpp)
 
 get_property(libraries GLOBAL PROPERTY idemsim_libraries)
 set(cli_libraries ${libraries})
-list(FILTER libraries EXCLUDE REGEX "^idemsim_(cli|live)")
-list(FILTER cli_libraries INCLUDE REGEX "^idemsim_(cli|live)")
+list(FILTER libraries EXCLUDE REGEX "^idemsim_(cli$|live_)")
+list(FILTER cli_libraries INCLUDE REGEX "^idemsim_(cli$|live_)")
 
 install(TARGETS idemsim ${libraries} EXPORT idemsim_library)
 install(EXPORT idemsim_library NAMESPACE idemsim:: DESTINATION ${package_folder})

@@ -167,6 +167,66 @@ TEST(Verdicts, AStrategyThatRefusesEverythingDoesNotHold) {
               ElementsAre("stuck"));
 }
 
+TEST(Verdicts, AReusedKeyExcusesTheRefusalOfOnlyOneOperation) {
+  EXPECT_THAT(violated(check_runs(scenario("payment").set("callers.keys", "reuse"),
+                                  answering(Response::failed("no")), 50)),
+              ElementsAre("wrong-response"));
+}
+
+TEST(Verdicts, TwoPurchasesAtOnePriceAreNoRepeat) {
+  Strategy by_amount = strategy("dedupe-replay");
+  by_amount.handler = [inner = by_amount.handler](Context& ctx,
+                                                  const Request& request) -> Task<Response> {
+    Request renamed = request;
+    renamed.key = request.user + std::to_string(request.amount);
+    co_return co_await inner(ctx, renamed);
+  };
+  EXPECT_THAT(violated(check_runs(scenario("payment"), by_amount, 50)), Contains("lost-effect"));
+}
+
+TEST(Verdicts, AWriteThatFindsNoRowIsNoEffect) {
+  const auto crediting = [](std::vector<std::string> wallets) {
+    Scenario world = steady_world().set("workload.effect", "credit");
+    world.effect_code =
+        Effect{.name = "credit",
+               .kinds = {{"credit"}},
+               .schema =
+                   "CREATE TABLE wallets (id text, balance bigint); INSERT INTO wallets VALUES "
+                   "('main', 0)",
+               .run = [wallets = std::move(wallets)](Business business) -> Task<Response> {
+                 for (const std::string& wallet : wallets) {
+                   co_await business.apply(
+                       "credit", "UPDATE wallets SET balance = balance + 1 WHERE id = $1", wallet);
+                 }
+                 co_return Response::done("");
+               }};
+    return PlannedRun(world, strategy("none")).violated;
+  };
+  EXPECT_THAT(crediting({"missing"}), ElementsAre("lost-effect"));
+  EXPECT_THAT(crediting({"missing", "main"}), IsEmpty());
+}
+
+TEST(Verdicts, SettlingOutlastsALongBackoffAndAHoldOfAnyLength) {
+  for (const auto& [key, value] : {std::pair{"callers.backoff", "2h"},
+                                   {"faults.pause.max", "forever"},
+                                   {"faults.stall.max", "30d"}}) {
+    EXPECT_EQ(
+        check_runs(scenario("payment").set(key, value), strategy("dedupe-replay"), 500).verdict,
+        Verdict::kHeld)
+        << key;
+  }
+}
+
+TEST(Verdicts, ABackgroundTaskWithAMistakeInItsSqlIsAFinding) {
+  Strategy purging = strategy("dedupe-replay");
+  purging.background.push_back({"purge", [](Context& ctx) -> Task<> {
+                                  co_await ctx.sql.exec("DELETE FROM dedupe WHERE typo = 1");
+                                }});
+  const CheckResult result = check_runs(scenario("payment"), purging, 50);
+  ASSERT_THAT(violated(result), ElementsAre("exception"));
+  EXPECT_THAT(result.violations[0].episode.explanation, HasSubstr("typo"));
+}
+
 TEST(Verdicts, AStrategyThatNeverAnswersDoesNotHold) {
   const Strategy silent = strategy_of([](Context&, const Request&) -> Task<Response> {
     Signal never;

@@ -55,7 +55,7 @@ TEST(Digest, IsPinnedAndTheSameForAnyNumberOfJobs) {
     EXPECT_EQ(digest(3), alone) << design.name;
     all = mix(all, alone);
   }
-  EXPECT_EQ(all, 0x0U);
+  EXPECT_EQ(all, 11324576330555347860U);
 }
 
 TEST(Check, GivesTheSameResultForAnyNumberOfJobs) {
@@ -84,6 +84,31 @@ TEST(Check, IsInconclusiveWhenNoRequestIsRepeated) {
   const CheckResult result = check_runs(scenario("payment").with_faults({}), strategy("none"), 20);
   EXPECT_EQ(result.verdict, Verdict::kInconclusive);
   EXPECT_THAT(result.doubts, ElementsAre(HasSubstr("No request was ever repeated")));
+}
+
+TEST(Check, ASharedKeyOrASingleShardIsNoExcuseForRepeatingNothing) {
+  const Scenario calm = scenario("payment").with_faults({});
+  EXPECT_EQ(check_runs(Scenario(calm).set("callers.keys", "share"), strategy("none"), 20).verdict,
+            Verdict::kInconclusive);
+  EXPECT_EQ(check({calm, strategy("none")}, {.runs = 20, .shard = Shard{1, 1}}).verdict,
+            Verdict::kInconclusive);
+}
+
+TEST(Check, IsInconclusiveWhenAPropertyNeverHasARowToJudge) {
+  Scenario world = scenario("payment");
+  world.properties.push_back(
+      {.name = "positive", .query = "SELECT amount > 0 FROM payments WHERE order_id = 'typo'"});
+  EXPECT_THAT(check_runs(world, strategy("dedupe-replay"), 50).doubts,
+              ElementsAre(HasSubstr("never gave a row")));
+  world.properties[0].query = "SELECT amount > 0 FROM payments";
+  EXPECT_EQ(check_runs(world, strategy("dedupe-replay"), 50).verdict, Verdict::kHeld);
+}
+
+TEST(Check, RefusesToCheckNothing) {
+  const Scenario world =
+      scenario("payment").sometimes("x", [](const Outcome&) { return true; }).set("check", "x");
+  EXPECT_THAT(refusal_of([&] { check_runs(world, strategy("none"), 1); }),
+              HasSubstr("nothing to check"));
 }
 
 TEST(Check, IsInconclusiveWhenAConditionIsNeverReached) {
@@ -132,6 +157,7 @@ TEST(Replay, OfTheFileAndOfTheSeedGiveTheSameViolation) {
       const CheckResult from_file = replay(Experiment(saved.scenario, design), saved);
       ASSERT_THAT(violated(from_file), ElementsAre(found.property)) << design.name;
       EXPECT_EQ(from_file.violations[0].episode.story, found.episode.story);
+      EXPECT_THAT(from_file.bounds.properties, ElementsAre(found.property));
       const CheckResult from_seed =
           replay_seed(experiment, found.episode.plan.seed, {.check_determinism = false});
       ASSERT_NE(from_seed.find(found.property), nullptr) << design.name;
@@ -168,6 +194,15 @@ TEST(Shards, MergeToWhatOneProcessFinds) {
       strategy("setnx-marker"));
   EXPECT_EQ(to_json(merge(write_shards(folder, small, {.exhaustive = 2}, 4))),
             to_json(check(small, {.exhaustive = 2})));
+}
+
+TEST(Shards, KeepAFindingThatWasNotConfirmed) {
+  const ScratchFolder folder;
+  CheckResult shard = check(payment_with("none"), {.runs = 50, .shard = Shard{1, 1}});
+  shard.candidates.clear();
+  conclude(shard);
+  write_file(folder / "shard.json", to_file_text(to_json(shard)));
+  EXPECT_THAT(merge({folder / "shard.json"}).doubts, Contains(HasSubstr("Not confirmed")));
 }
 
 TEST(Shards, ThatAreMissingRepeatedOrMismatchedAreRefused) {

@@ -1,5 +1,6 @@
 // Small services with no dependencies, each odd in the way that the argument names.
 const { once } = require("node:events");
+const fs = require("node:fs");
 const http = require("node:http");
 const net = require("node:net");
 const { text } = require("node:stream/consumers");
@@ -37,6 +38,12 @@ const services = {
     if (!remembered.has(key)) remembered.set(key, charge(body));
     return remembered.get(key);
   },
+  "remembers-on-disk": (key, body) => {
+    const file = `${process.argv[3]}/${key}`;
+    if (fs.existsSync(file)) return fs.readFileSync(file);
+    return charge(body).then((answer) => fs.writeFileSync(file, answer) ?? answer);
+  },
+  "answers-first": async (key, body) => void setImmediate(() => chargeOnce(key, body)),
   "wears-out": (key, body) => (++served > 20 ? charge(body) : chargeOnce(key, body)),
   "charges-again-later": (key, body) => {
     sleep(600_000).then(() => charge(body));

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "idemsim/live/process/temp_folder.hpp"
 #include "idemsim/sim/errors.hpp"
 
 namespace idemsim::live {
@@ -72,6 +73,23 @@ TEST(Service, KeepsItsMemoryForOneLifeOnly) {
   };
   EXPECT_EQ(verdict_under({kDrop}).verdict, Verdict::kHeld);
   EXPECT_NE(verdict_under({kCrash}).find("duplicate-effect"), nullptr);
+}
+
+TEST(Service, ThatAnswersBeforeItChargesLosesThePaymentInACrash) {
+  EXPECT_NE(search(odd_service("answers-first"), one_payment({kCrash}), 20).find("lost-effect"),
+            nullptr);
+}
+
+TEST(Service, WithAStoreOfItsOwnGetsTheSameVerdictEachTime) {
+  const TempFolder store;
+  const ServiceCommand command = odd_service("remembers-on-disk " + store.path().string());
+  for (int time = 0; time < 2; ++time) {
+    const CheckResult found = search(command, one_payment({kCrash, kDuplicate}), 20);
+    const Violation* violation = found.find("duplicate-effect");
+    ASSERT_NE(violation, nullptr);
+    const Counterexample saved = parse_counterexample(violation->counterexample, "saved.json");
+    EXPECT_NE(replay_service(command, saved).find("duplicate-effect"), nullptr);
+  }
 }
 
 TEST(Service, AFindingThatDoesNotRepeatIsInconclusive) {

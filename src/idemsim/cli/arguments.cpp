@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "idemsim/cli/terminal.hpp"
+#include "idemsim/harness/check.hpp"
 #include "idemsim/harness/version.hpp"
 #include "idemsim/scenarios/fields.hpp"
 #include "idemsim/sim/errors.hpp"
@@ -91,7 +92,9 @@ std::vector<Flag> flags_of(Arguments& into) {
       {"jobs", "N", "threads (default all cores)",
        [&](Text text) { into.jobs = static_cast<std::uint32_t>(count_between(text, 1, 1024)); }},
       {"exhaustive", "K", "every plan of at most K faults",
-       [&](Text text) { into.exhaustive = static_cast<std::uint32_t>(count_between(text, 0, 8)); }},
+       [&](Text text) {
+         into.exhaustive = static_cast<std::uint32_t>(count_between(text, 0, kExhaustiveMax));
+       }},
       {"shard", "I/N", "this machine's share of the search, from 1",
        [&](Text text) { into.shard = parse_shard(text); }},
       {"for", "DURATION", "a budget of real time, such as 60s",

@@ -17,15 +17,6 @@
 namespace idemsim {
 namespace {
 
-ReplayCommand replay_command_for(const Arguments& arguments) {
-  return [&](const Violation& violation) {
-    const std::string service =
-        arguments.service ? " --service " + shell_word(*arguments.service) : "";
-    return fmt::format("{} replay {}{}", shell_word(arguments.program), shell_word(violation.file),
-                       service);
-  };
-}
-
 ExitStatus deliver(const CheckResult& result, const Arguments& arguments) {
   const ReplayCommand replay_command = replay_command_for(arguments);
   if (arguments.junit) write_file(*arguments.junit, to_junit(result, replay_command));
@@ -73,6 +64,25 @@ CheckResult replay_from_seed(const Invocation& invocation) {
   return result;
 }
 
+CheckResult replay_strategy(const Invocation& invocation, Counterexample saved) {
+  const auto& [arguments, catalogue] = invocation;
+  if (saved.scenario.strategy == live::kServiceStrategy && !arguments.strategy) {
+    throw InputError(printable(saved.file) + " was found in a service; add --service COMMAND");
+  }
+  for (const Scenario& own : catalogue.own_scenarios()) {
+    if (own.name == saved.scenario.name) saved.take_code_from(own);
+  }
+  const Experiment experiment = catalogue.experiment(saved.scenario, arguments);
+  CheckResult result = replay(experiment, saved);
+  if (!arguments.live) return result;
+  result.live = live::run_on_real_servers(experiment, saved.plan);
+  if (!result.live->difference.empty()) {
+    result.verdict = Verdict::kInconclusive;
+    result.doubts.emplace_back("The real servers did not do what the models did.");
+  }
+  return result;
+}
+
 CheckResult replay_from_file(const Invocation& invocation) {
   const auto& [arguments, catalogue] = invocation;
   const std::string& file = arguments.operands[0];
@@ -83,24 +93,10 @@ CheckResult replay_from_file(const Invocation& invocation) {
         fmt::format("{} is a scenario; replay one of its runs with --seed N", quoted_text(file)));
   }
   if (arguments.faults) throw InputError("--faults: a counterexample file lists its own faults");
-  Counterexample saved = load_counterexample(file);
-  if (arguments.service && arguments.live) throw Unsupported("--live does not work with --service");
-  if (arguments.service) return replay_service(invocation, std::move(saved));
-  if (saved.scenario.strategy == live::kServiceStrategy && !arguments.strategy) {
-    throw InputError(printable(file) + " was found in a service; add --service COMMAND");
-  }
-  for (const Scenario& own : catalogue.own_scenarios()) {
-    if (own.name == saved.scenario.name) saved.take_code_from(own);
-  }
-  const Experiment experiment = catalogue.experiment(saved.scenario, arguments);
-  CheckResult result = replay(experiment, saved);
-  if (arguments.live) {
-    result.live = live::run_on_real_servers(experiment, saved.plan);
-    if (!result.live->difference.empty()) {
-      result.verdict = Verdict::kInconclusive;
-      result.doubts.emplace_back("The real servers did not do what the models did.");
-    }
-  }
+  if (arguments.runs) throw InputError("--runs: a counterexample file is one run");
+  const Counterexample saved = load_counterexample(file);
+  CheckResult result =
+      arguments.service ? replay_service(invocation, saved) : replay_strategy(invocation, saved);
   // With other flags or another outcome, the file given no longer describes what was found.
   const bool changed = arguments.strategy || arguments.effect || !arguments.settings.empty() ||
                        result.find(saved.property) == nullptr;
@@ -110,6 +106,15 @@ CheckResult replay_from_file(const Invocation& invocation) {
 }
 
 }  // namespace
+
+ReplayCommand replay_command_for(const Arguments& arguments) {
+  return [&](const Violation& violation) {
+    const std::string service =
+        arguments.service ? " --service " + shell_word(*arguments.service) : "";
+    return fmt::format("{} replay {}{}", shell_word(arguments.program), shell_word(violation.file),
+                       service);
+  };
+}
 
 ExitStatus run_check(const Invocation& invocation) {
   CheckResult result = check_with_progress(invocation);

@@ -7,6 +7,7 @@
 #include "idemsim/cli/catalogue.hpp"
 #include "idemsim/harness/check.hpp"
 #include "idemsim/harness/counterexample.hpp"
+#include "idemsim/reports/text.hpp"
 
 namespace idemsim {
 
@@ -16,6 +17,9 @@ struct Invocation {
   Arguments arguments;
   Catalogue catalogue;
 };
+
+// It refers to `arguments`.
+ReplayCommand replay_command_for(const Arguments& arguments);
 
 // Each throws InputError.
 ExitStatus run_list(const Invocation& invocation);

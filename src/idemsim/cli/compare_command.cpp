@@ -101,9 +101,7 @@ ExitStatus run_compare(const Invocation& invocation) {
   std::string ending = "It was stopped before its end, and wrote no report.\n";
   // Half a report must not replace a whole one.
   if (!comparison.interrupted) {
-    save_report(comparison, folder, [&](const Violation& violation) {
-      return fmt::format("{} replay {}", shell_word(arguments.program), shell_word(violation.file));
-    });
+    save_report(comparison, folder, replay_command_for(arguments));
     ending = fmt::format("Report: {}, with {}; beside it report.md and report.json\n",
                          printable((folder / "index.html").string()),
                          counted(comparison.cases.size(), "counterexample"));

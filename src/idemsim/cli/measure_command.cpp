@@ -13,13 +13,14 @@
 namespace idemsim {
 namespace {
 
-// A swept value takes the place of any flag that sets the same key.
 Arguments at_point(Arguments arguments, const std::vector<SweepAxis>& axes,
                    const std::vector<std::string>& values) {
   for (std::size_t i = 0; i < axes.size(); ++i) {
     arguments.settings.push_back(fmt::format("{}={}", axes[i].path, values[i]));
-    if (same_name(axes[i].path, "strategy.name")) arguments.strategy.reset();
-    if (same_name(axes[i].path, "workload.effect")) arguments.effect.reset();
+    if ((arguments.strategy && same_name(axes[i].path, "strategy.name")) ||
+        (arguments.effect && same_name(axes[i].path, "workload.effect"))) {
+      throw InputError(fmt::format("--sweep: {} is also set by a flag", axes[i].path));
+    }
   }
   return arguments;
 }

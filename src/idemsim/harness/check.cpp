@@ -11,12 +11,12 @@
 #include "idemsim/sim/crash_note.hpp"
 #include "idemsim/sim/determinism.hpp"
 #include "idemsim/sim/errors.hpp"
+#include "idemsim/sim/parallel.hpp"
 
 namespace idemsim {
 namespace {
 
 constexpr std::uint64_t kRunsMax = std::uint64_t{1} << 48;
-constexpr std::uint32_t kExhaustiveMax = 8;
 
 void check_options(const CheckOptions& options) {
   if (options.runs && (*options.runs == 0 || *options.runs > kRunsMax)) {
@@ -25,7 +25,7 @@ void check_options(const CheckOptions& options) {
   if (options.runs && options.exhaustive)
     throw InputError("an exhaustive search takes no number of runs: it runs every plan");
   if (options.exhaustive > kExhaustiveMax)
-    throw InputError("an exhaustive search goes up to 8 faults");
+    throw InputError(fmt::format("an exhaustive search goes up to {} faults", kExhaustiveMax));
   if (options.budget && *options.budget <= Duration(0))
     throw InputError("the time budget must be above 0s");
   if (options.shard && (options.shard->index < 1 || options.shard->index > options.shard->count)) {
@@ -68,14 +68,14 @@ class Checker {
       divergence = determinism.after();
     }
     if (divergence) report_nondeterminism(std::move(*divergence));
+    if (result_.bounds.is_partial())
+      result_.notes.emplace_back("This is one shard. Only the verdict of `merge` counts.");
     conclude(result_);
     return std::move(result_);
   }
 
  private:
-  [[nodiscard]] bool asked_to_stop() const {
-    return options_.interrupt != nullptr && *options_.interrupt;
-  }
+  [[nodiscard]] bool asked_to_stop() const { return is_set(options_.interrupt); }
   [[nodiscard]] bool out_of_time() const {
     if (!options_.budget) return false;
     const Duration free = options_.time_off_budget ? options_.time_off_budget() : Duration(0);

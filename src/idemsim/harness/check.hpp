@@ -13,6 +13,7 @@
 namespace idemsim {
 
 inline constexpr std::uint64_t kDefaultRuns = 10'000;
+inline constexpr std::uint32_t kExhaustiveMax = 8;
 
 struct CheckOptions {
   // Left out, it is kDefaultRuns, or as many as the budget allows.

@@ -78,7 +78,7 @@ class Comparer {
     search_elsewhere();
     measure_sweeps();
     number_cases();
-    result_.interrupted = options_.interrupt != nullptr && *options_.interrupt;
+    result_.interrupted = is_set(options_.interrupt);
     return std::move(result_);
   }
 

@@ -7,6 +7,7 @@
 #include "idemsim/reports/typesetting.hpp"
 #include "idemsim/sim/errors.hpp"
 #include "idemsim/sim/names.hpp"
+#include "idemsim/sim/parallel.hpp"
 
 namespace idemsim {
 namespace {
@@ -48,14 +49,13 @@ class CellSearch {
       : experiment_(std::move(scenario), strategy),
         properties_(experiment_.checked_properties()),
         options_(options),
-        pilot_(search_randomly(
-            {.make_simulator = experiment_.simulators(),
-             .faults = experiment_.scenario.faults,
-             .operations = experiment_.scenario.workload.operations,
-             .seed = options.seed,
-             .jobs = 1,
-             .interrupted = [&] { return options.interrupt != nullptr && *options.interrupt; }},
-            kPilotRuns)) {}
+        pilot_(search_randomly({.make_simulator = experiment_.simulators(),
+                                .faults = experiment_.scenario.faults,
+                                .operations = experiment_.scenario.workload.operations,
+                                .seed = options.seed,
+                                .jobs = 1,
+                                .interrupted = [&] { return is_set(options.interrupt); }},
+                               kPilotRuns)) {}
 
   // Another cell's counterexample is this one's too, if this one allows its faults.
   void adopt(const Cases& known) {

@@ -64,18 +64,26 @@ std::vector<std::string> doubts_about(const CheckResult& result) {
                     counted(counts.runs, "run")));
   }
   // One run, or one shard's share, need not exercise anything.
-  if (result.bounds.method == Bounds::Method::kReplay || result.bounds.shard || tally.stopped())
+  if (result.bounds.method == Bounds::Method::kReplay || result.bounds.is_partial() ||
+      tally.stopped())
     return doubts;
   if (tally.exercised.completed_operations == 0 && result.violations.empty()) {
     doubts.emplace_back("No operation ever had both an effect and a final response.");
   } else if (tally.exercised.repeated_requests == 0 && result.violations.empty()) {
-    doubts.emplace_back(
-        "No request was ever repeated, so idempotency was not put to the test. Turn on drop or "
-        "duplicate.");
+    const bool can_repeat =
+        !(result.bounds.faults & FaultKinds{FaultKind::kDrop, FaultKind::kDuplicate}).empty();
+    doubts.push_back(
+        fmt::format("No request was ever repeated, so idempotency was not put to the test. {}.",
+                    can_repeat ? "Search for longer" : "Turn on drop or duplicate"));
   }
   for (const std::string& condition : result.bounds.conditions) {
-    if (!tally.reached.contains(condition))
-      doubts.push_back(fmt::format("No run reached {}.", quoted_text(condition)));
+    if (tally.reached.contains(condition) || tally.violated.contains(condition)) continue;
+    doubts.push_back(
+        result.bounds.checks(condition)
+            ? fmt::format("The query of {} never gave a row. To say that there must be none, "
+                          "select count(*) = 0.",
+                          quoted_text(condition))
+            : fmt::format("No run reached {}.", quoted_text(condition)));
   }
   return doubts;
 }
@@ -92,7 +100,7 @@ CheckResult empty_result(const Experiment& experiment) {
                                 .properties = experiment.checked_properties(),
                                 .has_database = !experiment.backends.server}};
   for (const Property& property : scenario.properties) {
-    if (property.kind == Property::Kind::kSometimes)
+    if (property.kind == Property::Kind::kSometimes || experiment.checks(property.name))
       result.bounds.conditions.push_back(property.name);
   }
   return result;

@@ -134,7 +134,7 @@ Measurement measure(const Experiment& experiment, const MeasureOptions& options)
       RatedFaults faults(experiment.scenario.faults);
       const std::uint64_t end = std::min(options.runs, (unit + 1) * size);
       for (std::uint64_t run = unit * size; run < end && part->doubt.empty(); ++run) {
-        if (abandoned || (options.interrupt != nullptr && *options.interrupt)) {
+        if (abandoned || is_set(options.interrupt)) {
           part->doubt = "It was stopped before its last run.";
         } else {
           run_at_rates(*world, faults, Seed{raw(options.seed) + run}, *part);

@@ -16,8 +16,8 @@ void check_replayable(const Experiment& experiment, const Counterexample& counte
   const std::string& property = counterexample.property;
   if (!experiment.can_report(property)) {
     throw InputError(
-        fmt::format("{}: its property {} is not checked here; one written in C++ replays only in "
-                    "the program that has it",
+        fmt::format("{}: its property {} is not checked here. Either --property leaves it out, or "
+                    "it is written in C++ and replays only in the program that has it",
                     printable(counterexample.file), quoted_text(property)));
   }
   if (counterexample.effect_is_code && !experiment.scenario.effect_code) {
@@ -70,6 +70,8 @@ CheckResult replay(const Experiment& experiment, const Counterexample& counterex
   CheckResult result = empty_result(experiment);
   result.bounds.method = Bounds::Method::kReplay;
   result.bounds.seed = plan.seed;
+  // The other findings were left out, so nothing may call their properties held.
+  if (still_fails) result.bounds.properties = {counterexample.property};
   run.defect = false;
   result.tally.add(run, *simulator, plan.seed, {});
   for (const Finding& finding : run.findings) {

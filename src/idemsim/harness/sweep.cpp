@@ -8,6 +8,7 @@
 #include "idemsim/scenarios/fields.hpp"
 #include "idemsim/sim/errors.hpp"
 #include "idemsim/sim/names.hpp"
+#include "idemsim/sim/parallel.hpp"
 
 namespace idemsim {
 namespace {
@@ -25,6 +26,14 @@ std::vector<std::vector<std::string>> points_of(const std::vector<SweepAxis>& ax
     }
   }
   return points;
+}
+
+void refuse_if_fault_is_off(const SweepAxis& axis, const FaultSpecs& faults) {
+  const std::vector<std::string> parts = split_list(axis.path, '.');
+  if (parts.size() != 3 || !same_name(parts[0], "faults") || faults[fault_kind_named(parts[1])].on)
+    return;
+  throw InputError(fmt::format("--sweep: {} would change nothing, since that fault is off",
+                               quoted_text(axis.path)));
 }
 
 }  // namespace
@@ -48,7 +57,10 @@ std::vector<SweepAxis> parse_axes(const std::vector<std::string>& texts) {
 }
 
 void check_points(const std::vector<SweepAxis>& axes, const PointMaker& make_point) {
-  for (const std::vector<std::string>& values : points_of(axes)) make_point(values);
+  for (const std::vector<std::string>& values : points_of(axes)) {
+    const Experiment point = make_point(values);
+    for (const SweepAxis& axis : axes) refuse_if_fault_is_off(axis, point.scenario.faults);
+  }
 }
 
 Sweep sweep(std::vector<SweepAxis> axes, const PointMaker& make_point,
@@ -57,8 +69,7 @@ Sweep sweep(std::vector<SweepAxis> axes, const PointMaker& make_point,
   Sweep result{std::move(axes), {}};
   for (std::vector<std::string>& values : points_of(result.axes)) {
     Measurement measurement = measure(make_point(values), options);
-    const bool stopped =
-        !measurement.doubts.empty() && options.interrupt != nullptr && *options.interrupt;
+    const bool stopped = !measurement.doubts.empty() && is_set(options.interrupt);
     result.points.push_back({std::move(values), std::move(measurement)});
     if (stopped) break;
   }

@@ -36,8 +36,12 @@ Callers::Callers(Cluster& cluster, const CallerOptions& options, const WorkloadO
   }
   engine_.on_expiry = [this] {
     if (!engine_.faults.aimed()) return;
-    for (Submission* user : waiting_users_) user->try_again_now();
+    for (Submission* user : waiting_users_) user->on_expiry();
     waiting_users_.clear();
+  };
+  engine_.on_release = [this] {
+    for (Submission* user : long_sleepers_) user->try_again_now();
+    long_sleepers_.clear();
   };
 }
 
@@ -51,6 +55,7 @@ Callers::Node& Callers::node_of(OperationId operation) const {
 void Callers::start(std::span<const OperationId> operations) {
   std::ranges::fill(progress_, Progress{});
   waiting_users_.clear();
+  long_sleepers_.clear();
   active_ = 0;
   // Sharing out every operation gives the same lists in each run.
   if (!operations.empty() || !shared_out_all_) {
@@ -82,8 +87,7 @@ void Callers::start_next(Node& node) {
   OperationEntry& entry = engine_.history[id];
   entry.started = true;
   entry.started_at = engine_.now();
-  entry.shares_key = operation.shares_key;
-  entry.reuses_key = operation.reuses_key;
+  entry.key_rival = operation.key_rival;
   entry.declined = declines_ != Ratio() && engine_.random(operation.actor.id, 1).chance(declines_);
   auto& leader = engine_.arena.make<Submission>(*this, node, operation.actor, true);
   progress_[raw(id)].leader = &leader;

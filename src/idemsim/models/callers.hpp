@@ -55,6 +55,7 @@ class Callers {
   std::vector<std::unique_ptr<Node>> nodes_;
   std::vector<Progress> progress_;
   std::vector<Submission*> waiting_users_;
+  std::vector<Submission*> long_sleepers_;  // Who would sleep through settling if a hold ended.
   std::uint32_t active_ = 0;
   bool shared_out_all_ = false;
 };

@@ -24,9 +24,11 @@ KeyGroup key_group(KeyPolicy policy) {
   return policy == KeyPolicy::kMixed ? KeyGroup{3, 2} : KeyGroup{1, 1};
 }
 
-Request first_request(std::uint32_t index, bool undoes, const WorkloadOptions& workload) {
+Request first_request(std::uint32_t index, bool undoes, KeyGroup group,
+                      const WorkloadOptions& workload) {
   const OperationId order{undoes ? index - 1 : index};
-  const std::int64_t price = 100 + raw(order) % 900;
+  // Two purchases at one price are no repeat, and two with one key differ in every part.
+  const std::int64_t price = 100 + raw(order) / (group.size > 1 ? 1 : 2) % 900;
   Request request{.order = name_of(order),
                   .from_status = undoes ? "paid" : "new",
                   .to_status = undoes ? "new" : "paid",
@@ -47,13 +49,13 @@ Operations::Operations(const WorkloadOptions& workload, const CallerOptions& cal
     const std::uint32_t place = index % group.size;
     const std::uint32_t first = index - place;
     const std::uint32_t members = std::min(group.size, workload.operations - first);
+    const bool reused = place < group.same_user && std::min(members, group.same_user) > 1;
     const bool undoes = workload.undo && index % 2 == 1;
     Operation& operation = operations_.emplace_back(
         Operation{.actor = Actor(nullptr, kOrderLabel, index + 1),
-                  .request = first_request(index, undoes, workload),
+                  .request = first_request(index, undoes, group, workload),
                   .key_owner = OperationId{first},
-                  .shares_key = members > 1,
-                  .reuses_key = place < group.same_user && std::min(members, group.same_user) > 1,
+                  .key_rival = reused ? OperationId{first + 1 - place} : OperationId::kNone,
                   .undoes_previous = undoes});
     operation.actor.operation = OperationId{index};
     const std::uint32_t user =

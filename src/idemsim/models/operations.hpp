@@ -16,8 +16,7 @@ struct Operation {
   Actor actor;
   Request request;
   OperationId key_owner;  // The first operation that has this key.
-  bool shares_key = false;
-  bool reuses_key = false;
+  OperationId key_rival;  // As in OperationEntry.
   bool undoes_previous = false;
 };
 

@@ -28,7 +28,7 @@ void RedisNode::begin_run() {
   const bool undo = faults.armed().has(FaultKind::kFailover);
   watching_ = faults.aimed() || engine().tracing() || engine().history.detailed;
   careful_ = watching_ || replication_.has_replicas() || !(faults.armed() & kRedisFaults).empty();
-  read_only_holds_ = 0;
+  read_only_ = false;
   store_->reset(*this, {.watch = watching_, .undo = undo});
   replication_.begin_run();
   watcher_.begin_run();
@@ -95,15 +95,14 @@ void RedisNode::receive_carefully(RedisCall& call) {
 }
 
 void RedisNode::offer_read_only(const RedisCall& call) {
-  if (read_only_holds_ > 0) return;
+  if (read_only_) return;
   Strike* strike = engine().faults.offer(FaultKind::kReadOnly, call.site, Point::kRequest);
   if (strike == nullptr) return;
   if (engine().tracing())
     engine().faults.describe(*strike, *this, "read-only", name() + " refused writes");
-  ++read_only_holds_;
-  store_->set_read_only(true);
+  store_->set_read_only(read_only_ = true);
   engine().faults.hold(*strike,
-                       engine().event([this] { store_->set_read_only(--read_only_holds_ > 0); }));
+                       engine().event([this] { store_->set_read_only(read_only_ = false); }));
 }
 
 // An eviction shows only when the key is next named, so that is the one time to try it.

@@ -59,7 +59,7 @@ class RedisNode final : public Endpoint, private redis::Listener {
   StateTracker state_;
   const RedisCall* current_ = nullptr;
   std::uint32_t pushes_ = 0;
-  std::uint32_t read_only_holds_ = 0;
+  bool read_only_ = false;
   bool careful_ = false;
   bool watching_ = false;
 };

@@ -70,7 +70,8 @@ class BackgroundFiber final : public ServerFiber {
       : ServerFiber(owner, Kind::kBackground, actor, nullptr), task_(task) {}
 
  private:
-  void on_return(Frame& /*root*/) override {
+  void on_return(Frame& root) override {
+    ServerFiber::on_return(root);
     if (failure != nullptr) server().start_background(task_, *actor().label, actor().number + 1);
   }
 
@@ -93,6 +94,18 @@ void check_task_name(std::string_view name) {
 
 ServerFiber::ServerFiber(Server& server, Kind kind, const Actor& actor, const Request* request)
     : Fiber(server, kind, actor), context(server.cluster(), server, *this, request) {}
+
+// Nobody waits for this task's answer, so a mistake in its SQL or its commands would go unseen.
+void ServerFiber::on_return(Frame& /*root*/) {
+  if (failure == nullptr || failure->kind != Failure::Kind::kRejected) return;
+  const bool bad_command =
+      (failure->code == "ERR" || failure->code == "WRONGTYPE") && engine().faults.strikes().empty();
+  const bool bad_statement = failure->code.starts_with("42");
+  if (!bad_command && !bad_statement) return;
+  engine().stop_on_defect(
+      kException, server(), &actor(),
+      fmt::format("{} failed with {}", path_of(actor()), quoted_text(failure->message)));
+}
 
 void ServerFiber::on_end(bool /*returned*/) {
   context.sql.close();

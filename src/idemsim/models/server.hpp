@@ -26,7 +26,7 @@ class ServerFiber : public Fiber {
  protected:
   ~ServerFiber() = default;
 
-  void on_return(Frame& /*root*/) override {}
+  void on_return(Frame& root) override;
   void on_end(bool returned) override;
   [[nodiscard]] Server& server() const { return context.server_; }
 };

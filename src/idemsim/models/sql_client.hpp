@@ -1,8 +1,8 @@
 // Real PostgreSQL text, as a strategy sends it, over its server's bounded pool of connections.
 //
 //   auto tx = co_await ctx.sql.begin();
-//   auto claim = co_await tx.exec("INSERT INTO dedupe (key) VALUES ($1) ON CONFLICT DO NOTHING",
-//   key); co_await tx.commit();
+//   co_await tx.exec("INSERT INTO dedupe (key) VALUES ($1)", key);
+//   co_await tx.commit();
 //
 // A parameter is text, an integer, a bool, a Duration, a WallTime, a sql::Value or nullptr. An
 // error fails the call with Failure::Kind::kRejected, and its SQLSTATE as the code.
@@ -27,7 +27,6 @@ struct Cluster;
 
 inline constexpr std::string_view kUniqueViolation = "23505";
 inline constexpr std::string_view kLockNotAvailable = "55P03";
-inline constexpr std::string_view kSerializationFailure = "40001";
 
 struct SqlResult : sql::Result {
   std::string_view effect_id;  // For a statement that is an effect with an id: "pay_1".

@@ -131,6 +131,10 @@ void SqlNode::complete(SqlCall& call) {
 void SqlNode::keep_ledger(SqlCall& call) {
   SqlCall*& newest = call.connection->uncommitted;
   const sql::Command command = call.result.command;
+  // A write that missed its row did not happen. A DELETE that finds none has what it came for.
+  if (call.result.rows == 0 &&
+      (command == sql::Command::kInsert || command == sql::Command::kUpdate))
+    call.operation = OperationId::kNone;
   if (call.operation != OperationId::kNone) {
     call.result.effect_id =
         id_of_effect(engine().arena, engine().history.effect_kinds[call.effect], call.result);

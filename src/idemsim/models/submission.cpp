@@ -192,17 +192,27 @@ Duration Submission::time_to_next_try() {
     const Duration left = limit - engine().now();
     if (left > 500ms) wait = std::min(wait, left > 2 * round ? left - round : left / 2);
   };
-  if (const Time limit = engine().faults.next_limit(); engine().faults.aimed() && limit != kNever)
-    try_before(limit);
-  try_before(engine().settled_at());
+  if (!engine().faults.aimed() || !engine().faults.holding()) {
+    try_before(engine().settled_at());
+    return wait;
+  }
+  if (const Time limit = engine().faults.next_limit(); limit != kNever) try_before(limit);
+  // The hold may end at any moment, and the run soon after.
+  if (engine().now() + wait + 2 * round > engine().settled_at())
+    callers_.long_sleepers_.push_back(this);
   return wait;
 }
 
-void Submission::try_again_now() {
+void Submission::on_expiry() {
   // With no fault open, a lease that keeps expiring is no news, and each try may queue for it.
   constexpr std::uint8_t kCalmWakesMax = 6;
   if (!waiting_ || calm_wakes_ == kCalmWakesMax) return;
   if (!engine().faults.holding()) ++calm_wakes_;
+  try_again_now();
+}
+
+void Submission::try_again_now() {
+  if (!waiting_) return;
   ++ticket_;
   later<&Submission::on_user_wake>(0ms);
 }

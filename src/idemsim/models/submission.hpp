@@ -22,6 +22,7 @@ class Submission {
   void begin_round();
   static void on_response(Message& message);
   void on_dead_letter();
+  void on_expiry();
   // Ends the user's wait, if there is one.
   void try_again_now();
 

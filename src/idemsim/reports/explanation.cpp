@@ -23,6 +23,14 @@ bool outlasts(const Record& fault, const Record& span) {
          span.until <= fault.until;
 }
 
+// A key that another operation made matters only if this one names it too, as with a global lock.
+bool concerns(std::span<const Record> records, const Record& span, OperationId operation) {
+  if (operation == OperationId::kNone || span.operation == OperationId::kNone) return true;
+  return std::ranges::any_of(records, [&](const Record& record) {
+    return record.operation == operation && record.text.find(span.text) != std::string::npos;
+  });
+}
+
 std::string fault_clause(const Record& fault, const Record* lease) {
   std::string clause = with_duration(fault, fault.detail);
   if (lease == nullptr) return clause;
@@ -60,6 +68,7 @@ std::string explain(const Trace& trace, const Breach& breach) {
         record.kind == Record::Kind::kDeadline && trace.lane(record.node).role == Role::kGateway;
     if ((span == nullptr && !forgot) || std::ranges::find(told, record.text) != told.end())
       continue;
+    if (span != nullptr && !concerns(records, *span, breach.operation)) continue;
     told.push_back(record.text);
     clauses.push_back(forgot ? "the gateway " + record.text
                              : fmt::format("the key {} after {}", record.text, to_text(span->ttl)));

@@ -15,7 +15,7 @@ std::string to_junit(const CheckResult& result, const ReplayCommand& replay_comm
     if (std::ranges::find(names, violation.property) == names.end())
       names.push_back(violation.property);
   }
-  if (names.empty()) names = result.bounds.conditions;
+
   std::string cases;
   std::size_t errors = 0;
   for (const std::string& name : names) {

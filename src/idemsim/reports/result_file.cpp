@@ -124,11 +124,17 @@ Json write_shard(const CheckResult& result) {
              {"cut_short", tally.cut_short},
              {"interrupted", tally.interrupted},
              {"groups", Json::array()},
-             {"candidates", Json::array()}};
+             {"candidates", Json::array()},
+             {"unconfirmed", Json::object()}};
   for (const auto& [group, runs] : tally.runs_by_group)
     shard["groups"].push_back({{"group", group}, {"runs", runs}});
   for (const Violation& candidate : result.candidates)
     shard["candidates"].push_back(write_candidate(candidate, tally));
+  for (const auto& [property, counts] : tally.violated) {
+    if (result.find(property) != nullptr) continue;
+    shard["unconfirmed"][property] = {{"runs", counts.runs},
+                                      {"first", write_position(counts.first)}};
+  }
   return shard;
 }
 
@@ -144,6 +150,10 @@ void read_shard_part(const Json& shard, CheckResult& result) {
   for (const Json& item : list_at(shard, "groups"))
     result.tally.runs_by_group[count_at(item, "group")] = count_at(item, "runs");
   for (const Json& item : list_at(shard, "candidates")) read_candidate(item, result);
+  for (const auto& member : shard.at("unconfirmed").items()) {
+    result.tally.violated[member.key()] = {
+        count_at(member.value(), "runs"), read_position(member.value().at("first")), {}};
+  }
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // What check, replay and merge conclude. Reports turn these into text and run nothing.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -51,8 +52,13 @@ struct Bounds {
   std::uint32_t operations = 0;
   std::vector<std::string> properties;
   bool has_database = true;             // A real service has only Redis and the gateway.
-  std::vector<std::string> conditions;  // That must sometimes be true.
+  std::vector<std::string> conditions;  // The scenario's own, which some run must bear out.
   std::uint64_t fingerprint = 0;        // Equal for the shards of one search.
+
+  [[nodiscard]] bool is_partial() const { return shard && shard->count > 1; }
+  [[nodiscard]] bool checks(std::string_view property) const {
+    return std::ranges::find(properties, property) != properties.end();
+  }
 };
 
 // A replayed plan, on real Redis and PostgreSQL servers.

@@ -64,8 +64,9 @@ std::string what_was_searched(const CheckResult& result) {
                                counted(exercised.repeated_requests, "repeated request"),
                                with_commas(exercised.overlapping_requests),
                                counted(exercised.leases_expired_under_holder, "lease")));
-  if (!result.tally.reached.empty())
-    row("Reached", printable(fmt::format("{}", fmt::join(result.tally.reached, ", "))));
+  std::vector<std::string> reached(result.tally.reached.begin(), result.tally.reached.end());
+  std::erase_if(reached, [&](const std::string& name) { return bounds.checks(name); });
+  if (!reached.empty()) row("Reached", printable(fmt::format("{}", fmt::join(reached, ", "))));
   return text;
 }
 

@@ -26,7 +26,8 @@ struct Document {
 Document parse_toml(std::string_view text, const std::string& source);
 Scenario read_scenario(const Document& document);
 
-// Every key, defaults too, so that it means the same when a default changes. Code is left out.
+// Every key, defaults too, so that it means the same when a default changes. Code is left out, and
+// so are the strategy's defaults, which are part of the code that a replay puts to the test.
 Json write_scenario(const Scenario& scenario);
 
 }  // namespace idemsim

@@ -61,8 +61,10 @@ Duration default_settle(const Experiment& experiment) {
   const Scenario& scenario = experiment.scenario;
   const StrategyTimes times = times_of(experiment.strategy);
   // Twice each: a lease can be taken once more as the faults end, and a clock can swing both ways.
-  Duration needed = 2 * times.longest + 4 * scenario.callers.timeout_or_default() *
-                                            scenario.callers.attempts_or_default();
+  const CallerOptions& callers = scenario.callers;
+  const Duration attempt =
+      callers.timeout_or_default() + std::max(callers.backoff, callers.backoff_max);
+  Duration needed = 2 * times.longest + 4 * attempt * callers.attempts_or_default();
   if (scenario.faults[FaultKind::kSkew].on)
     needed += 2 * scenario.faults[FaultKind::kSkew].longest();
   if (experiment.uses_broker()) needed += longest_redelivery(scenario.broker);
@@ -72,8 +74,14 @@ Duration default_settle(const Experiment& experiment) {
 Effect chosen_effect(Scenario& scenario) {
   std::vector<Effect> effects;
   if (scenario.effect_code) effects.push_back(*scenario.effect_code);
-  if (!scenario.effect_definition.steps.empty())
-    effects.push_back(effect_from(scenario.effect_definition));
+  const EffectDefinition& own = scenario.effect_definition;
+  if (!own.steps.empty()) {
+    effects.push_back(effect_from(own));
+  } else if (!own.schema.empty() || !own.row_per_order.empty()) {
+    throw InputError(
+        scenario.place_of(own.schema.empty() ? "effect.row_per_order" : "effect.schema") +
+        ": the effect has no [[effect.steps]]");
+  }
   effects.insert(effects.end(), builtin_effects().begin(), builtin_effects().end());
   Effect effect = at_place(scenario.place_of("workload.effect"),
                            [&] { return find_named("effect", scenario.workload.effect, effects); });
@@ -142,9 +150,6 @@ void check_properties(Scenario& scenario) {
   at_place(scenario.place_of("check"), [&] {
     for (std::string& name : scenario.check) name = names[find_name("property", name, names)];
   });
-  if (scenario.settle == 0ms && scenario.check == std::vector<std::string>{"stuck"}) {
-    throw InputError("settle = \"0s\" turns 'stuck' off, which leaves nothing to check");
-  }
 }
 
 }  // namespace
@@ -162,6 +167,11 @@ Experiment::Experiment(Scenario given_scenario, Strategy given_strategy, Backend
     apply_setting(setting, strategy);
   effect = chosen_effect(scenario);
   settle = scenario.settle.value_or(default_settle(*this));
+  if (checked_properties().empty()) {
+    throw InputError(scenario.place_of("check") +
+                     ": this leaves nothing to check. A 'sometimes' condition is never violated, "
+                     "and settle = \"0s\" turns 'stuck' off");
+  }
 }
 
 SimulatorFactory Experiment::simulators() const {

@@ -29,10 +29,10 @@ InputError file_error(std::string_view verb, const std::filesystem::path& path,
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
 std::error_code write_whole(const std::filesystem::path& path, std::string_view contents) {
-  const OpenFile file(std::fopen(path.c_str(), "wb"));
+  OpenFile file(std::fopen(path.c_str(), "wb"));
   const bool written =
       file && std::fwrite(contents.data(), 1, contents.size(), file.get()) == contents.size() &&
-      std::fflush(file.get()) == 0;
+      std::fclose(file.release()) == 0;
   return written ? std::error_code() : last_error();
 }
 

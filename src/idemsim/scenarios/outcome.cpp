@@ -16,11 +16,7 @@ Outcome::Outcome(Cluster& cluster)
 sql::Result Outcome::sql(std::string_view query) const { return cluster_.database->ask(query); }
 
 redis::Reply Outcome::ask_redis(redis::Arguments command) const {
-  Arena& arena = cluster_.engine.arena;
-  const std::span<std::string_view> kept = arena.make_array<std::string_view>(command.size());
-  std::ranges::transform(command, kept.begin(),
-                         [&](std::string_view text) { return arena.copy(text); });
-  return cluster_.redis.at(0)->ask(kept);
+  return cluster_.redis.at(0)->ask(cluster_.engine.arena.copy_each(command));
 }
 
 }  // namespace idemsim

@@ -42,10 +42,9 @@ std::string rows_in_words(const sql::Result& result) {
   return text.empty() ? "no rows" : text;
 }
 
-// Nothing if the property is true, and otherwise what was found in its place.
-std::optional<std::string> shortfall(const Property& property, const Outcome& outcome) {
-  if (property.test) return property.test(outcome) ? std::nullopt : std::optional<std::string>("");
-  const sql::Result result = outcome.sql(property.query);
+// Nothing if the query's result makes the property true, and otherwise what was found in its place.
+std::optional<std::string> shortfall(const Property& property, const sql::Result& result,
+                                     const Outcome& outcome) {
   if (!property.equals.empty()) {
     const std::string found = rows_in_words(result);
     const std::string wanted = rows_in_words(outcome.sql(property.equals));
@@ -62,10 +61,7 @@ std::optional<std::string> shortfall(const Property& property, const Outcome& ou
     }
     if (!value.boolean()) return "";
   }
-  // Every one of no rows is true, but no condition has been reached.
-  return result.count() == 0 && property.kind == Property::Kind::kSometimes
-             ? std::optional<std::string>("")
-             : std::nullopt;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -166,10 +162,19 @@ void World::judge_own_properties() {
   const Outcome outcome(cluster_);
   for (const Property& property : experiment_.scenario.properties) {
     if (property.kind == Property::Kind::kAlways && !experiment_.checks(property.name)) continue;
-    const std::optional<std::string> found = shortfall(property, outcome);
-    if (property.kind == Property::Kind::kSometimes) {
-      if (!found) engine_.result.reached.push_back(property.name);
-    } else if (found) {
+    std::optional<std::string> found;
+    // Every one of no rows is true, which shows nothing.
+    bool vacuous = false;
+    if (!property.test) {
+      const sql::Result result = outcome.sql(property.query);
+      found = shortfall(property, result, outcome);
+      vacuous = result.count() == 0;
+    } else if (!property.test(outcome)) {
+      found = "";
+    }
+    if (!found) {
+      if (!vacuous) engine_.result.reached.push_back(property.name);
+    } else if (property.kind == Property::Kind::kAlways) {
       breaches_.push_back({.headline = fmt::format("{} was false when the run ended{}",
                                                    quoted_text(property.name), *found)});
       note_finding(property.name);

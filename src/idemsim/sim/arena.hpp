@@ -72,6 +72,13 @@ class Arena {
     return {bytes, text.size()};
   }
 
+  template <class Texts>
+  std::span<const std::string_view> copy_each(const Texts& texts) {
+    const std::span<std::string_view> copies = make_array<std::string_view>(texts.size());
+    for (std::size_t i = 0; i < copies.size(); ++i) copies[i] = copy(texts[i]);
+    return copies;
+  }
+
   std::string_view join(std::string_view prefix, std::integral auto number) {
     constexpr std::size_t kDigitsMax = 20;
     char* bytes = static_cast<char*>(allocate(prefix.size() + kDigitsMax));

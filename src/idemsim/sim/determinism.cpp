@@ -50,10 +50,9 @@ Trace DeterminismCheck::trace_seed(std::size_t index) {
   for (std::uint32_t i = 0; i < std::min(search_.operations, kOperationsSampled); ++i)
     operations.push_back(OperationId{i});
   Trace trace{.with_state = false};
-  if (simulator_()
-          .run({.seed = seed, .faults = &faults, .operations = operations, .trace = &trace})
-          .defect)
-    trace.records.clear();
+  const RunResult& result = simulator_().run(
+      {.seed = seed, .faults = &faults, .operations = operations, .trace = &trace});
+  if (result.defect || result.cut_short) trace.records.clear();
   last_plan_ = {seed, simulator_().fired(), std::move(operations)};
   return trace;
 }

@@ -162,7 +162,7 @@ void Engine::record_response(const Endpoint& server, const Actor& actor, Respons
 
 void Engine::request_began(OperationId operation) {
   OperationEntry& entry = history[operation];
-  if (entry.requests++ > 0 || entry.shares_key) ++result.exercised.repeated_requests;
+  if (entry.requests++ > 0) ++result.exercised.repeated_requests;
   if (entry.running++ > 0) ++result.exercised.overlapping_requests;
 }
 

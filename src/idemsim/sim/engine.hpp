@@ -99,11 +99,11 @@ class Engine {
   [[nodiscard]] bool calm() const { return disturbances_ == 0 && !faults.holding(); }
   // The earliest time at which the run could end.
   [[nodiscard]] Time settled_at() const { return (calm() ? calm_since_ : now()) + options_.settle; }
-  [[nodiscard]] Time calm_since() const { return calm_since_; }
 
   // Called when a lease runs out, which is when a waiting user's retry can do harm.
   std::function<void()> on_expiry = [] {};
-  void announce_expiry() const { on_expiry(); }
+  // Called when a fault that lasts has ended.
+  std::function<void()> on_release = [] {};
 
   // The stores and servers report these, and a strategy cannot.
   void record_effect(const Endpoint& store, const Message& cause, EffectEntry effect);

@@ -79,7 +79,8 @@ void Fiber::run() {
 void Fiber::finish() {
   if (root_->exception) [[unlikely]] {
     const std::string what = describe_exception(root_->exception);
-    engine_.stop_on_defect(kException, process_, &actor_, "the strategy threw " + what);
+    engine_.stop_on_defect(kException, process_, &actor_,
+                           fmt::format("{} threw {}", path_of(actor_), what));
     return kill();
   }
   on_return(*root_);
@@ -114,11 +115,8 @@ Site Fiber::take_site(std::uint64_t signature) {
     check_for_endless_loop();
   }
   if (!engine_.faults.aimed()) return {&actor_, step_, 0};
-  if (std::exchange(epoch_seen_, engine_.faults.epoch()) != engine_.faults.epoch()) {
-    states_seen_ = static_cast<std::uint32_t>(mix(states_seen_, epoch_seen_));
-  }
   if (engine_.faults.holding()) idle_since_step_ = step_;
-  return {&actor_, step_, static_cast<std::uint32_t>(mix(states_seen_, signature))};
+  return {&actor_, step_, seen_.situation(engine_.faults.epoch(), signature)};
 }
 
 void Fiber::check_for_endless_loop() {

@@ -44,7 +44,7 @@ class Fiber : public TaskStack {
   // A step that does not suspend, such as reading the clock.
   Site take_site(std::uint64_t signature);
   // The last step's number, for a fault that is no step of its own.
-  [[nodiscard]] Site last_site() const { return {&actor_, step_, states_seen_}; }
+  [[nodiscard]] Site last_site() const { return {&actor_, step_, seen_.hash()}; }
   void on_reply(Call& call);
 
   [[nodiscard]] Process& process() const { return process_; }
@@ -92,8 +92,7 @@ class Fiber : public TaskStack {
   // Changes whenever a wait ends, which makes the other ways of ending it stale.
   std::uint32_t ticket_ = 0;
   std::uint32_t idle_since_step_ = 0;
-  std::uint32_t epoch_seen_ = 0xffffffff;
-  std::uint32_t states_seen_ = 0;
+  SeenStates seen_;
   Kind kind_;
   bool doomed_ = false;
   bool timed_out_ = false;

@@ -51,10 +51,10 @@ struct ResponseEntry {
 
 struct OperationEntry {
   bool started = false;
-  bool declined = false;    // The gateway refuses it, so `failed` is the right answer.
-  bool shares_key = false;  // Callers gave another operation the same key.
-  bool reuses_key = false;  // Its own user did, so it may be refused.
+  bool declined = false;  // The gateway refuses it, so `failed` is the right answer.
   bool ran_out_of_retries = false;
+  // The same user's other operation with this key. One of the two may be refused.
+  OperationId key_rival = OperationId::kNone;
   std::uint32_t requests = 0;  // That reached a handler.
   std::uint32_t running = 0;
   Time started_at{};

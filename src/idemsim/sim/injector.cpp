@@ -111,7 +111,7 @@ void Injector::observed(std::uint64_t signature) {
 void Injector::expired() {
   for (Hold& hold : holds_) hold.counting |= hold.strike->decision.end.count_from_expiry;
   changed();
-  engine_.announce_expiry();
+  engine_.on_expiry();
 }
 
 void Injector::moment() {
@@ -156,6 +156,7 @@ void Injector::release_due() {
   next_epoch();
   engine_.postpone_settling();
   hold.release->fire(engine_);
+  engine_.on_release();
 }
 
 std::vector<Fault> Injector::fired() const {

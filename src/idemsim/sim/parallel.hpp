@@ -8,6 +8,9 @@
 
 namespace idemsim {
 
+// For a request to stop that a caller need not give.
+inline bool is_set(const std::atomic<bool>* flag) { return flag != nullptr && *flag; }
+
 // Called under a lock, in the order of the units. False ends the work: later units are dropped.
 using Commit = std::function<bool()>;
 // `abandoned` turns true when the result is no longer wanted.

@@ -74,6 +74,13 @@ Breach wrong(const ResponseEntry& response, std::string_view why) {
           response.record};
 }
 
+bool may_have_the_key(const History& history, OperationId id) {
+  if (id == OperationId::kNone || !history[id].started) return false;
+  const OperationEntry& rival = history[id];
+  return rival.declined || rival.last_effect != kNoEntry || rival.last_response == kNoEntry ||
+         history.responses[rival.last_response].status != Status::kFailed;
+}
+
 std::optional<Breach> false_failure(const History& history, const ResponseEntry& response) {
   const OperationEntry& operation = history[response.operation];
   const EffectKind* happened = nullptr;
@@ -82,7 +89,7 @@ std::optional<Breach> false_failure(const History& history, const ResponseEntry&
     return !happened->read_only;
   });
   if (any) return wrong(response, "though it " + verb_of(*happened));
-  if (operation.declined || operation.reuses_key) return std::nullopt;
+  if (operation.declined || may_have_the_key(history, operation.key_rival)) return std::nullopt;
   return wrong(response, "though it was valid and not declined");
 }
 

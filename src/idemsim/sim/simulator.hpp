@@ -55,7 +55,7 @@ struct Exercised {
 
 struct RunResult {
   std::vector<Finding> findings;
-  std::vector<std::string_view> reached;  // The `sometimes` conditions that were true.
+  std::vector<std::string_view> reached;  // The scenario's own properties that were true.
   std::uint64_t messages = 0;             // Delivered.
   std::uint64_t round_trips = 0;          // From servers to stores.
   std::uint64_t digest = 0;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "idemsim/sim/hash.hpp"
 #include "idemsim/sim/ids.hpp"
@@ -57,6 +58,22 @@ struct Site {
   std::uint32_t step = 0;
   // Equal for two steps that do the same thing having seen the same states, as polls do.
   std::uint32_t situation = 0;
+};
+
+// The states that one actor has seen, from which each of its steps gets its situation.
+class SeenStates {
+ public:
+  // `epoch` is the injector's. `signature` is equal for steps that do the same thing.
+  std::uint32_t situation(std::uint32_t epoch, std::uint64_t signature) {
+    if (std::exchange(epoch_, epoch) != epoch)
+      hash_ = static_cast<std::uint32_t>(mix(hash_, epoch));
+    return static_cast<std::uint32_t>(mix(hash_, signature));
+  }
+  [[nodiscard]] std::uint32_t hash() const { return hash_; }
+
+ private:
+  std::uint32_t epoch_ = 0xffffffff;
+  std::uint32_t hash_ = 0;
 };
 
 }  // namespace idemsim

@@ -50,6 +50,7 @@ bool become(const Account& account) {
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
+  for (const int ignored_here : {SIGPIPE, SIGXFSZ}) std::signal(ignored_here, SIG_DFL);
   for (const auto& [name, value] : command.environment) setenv(name.c_str(), value.c_str(), 1);
   std::vector<char*> arguments(command.arguments.size() + 1);
   std::ranges::transform(command.arguments, arguments.begin(), [](auto& a) { return a.data(); });

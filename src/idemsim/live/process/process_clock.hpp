@@ -1,8 +1,8 @@
 // A virtual clock for real processes. It stands still until it is set.
 //
 //   ProcessClock clock(folder);
-//   ChildProcess child({.arguments = {"sleep", "3600"}, .environment = clock.environment()},
-//   folder); clock.set(kWallStart + 1h);  // Once it sleeps, this ends the sleep.
+//   ChildProcess child({{"sleep", "3600"}, clock.environment()}, folder);
+//   clock.set(kWallStart + 1h);  // Once it sleeps, this ends the sleep.
 #pragma once
 
 #include <cstdint>

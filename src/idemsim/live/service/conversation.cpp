@@ -14,12 +14,6 @@ constexpr int kExchangesMax = 10'000;
 
 }  // namespace
 
-redis::Arguments copy_to(Arena& arena, const RedisCommand& command) {
-  const auto arguments = arena.make_array<std::string_view>(command.size());
-  std::ranges::transform(command, arguments.begin(), [&](auto& text) { return arena.copy(text); });
-  return arguments;
-}
-
 void Conversation::attach(InstantRedis& redis) {
   redis_ = &redis;
   for (auto& [id, line] : lines_) {

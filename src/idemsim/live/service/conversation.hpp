@@ -26,9 +26,6 @@ class InstantRedis {
   ~InstantRedis() = default;
 };
 
-// A copy that lives as long as the arena.
-redis::Arguments copy_to(Arena& arena, const RedisCommand& command);
-
 class Conversation {
  public:
   Conversation(const ServiceCommand& command, std::uint64_t seed) : process(command, seed) {}

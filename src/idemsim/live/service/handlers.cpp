@@ -19,11 +19,8 @@ bool mentions(std::string_view text, std::string_view key) {
 }  // namespace
 
 Site ServiceHandler::take_site(const Engine& engine, std::uint64_t signature) {
-  if (std::exchange(epoch_seen, engine.faults.epoch()) != engine.faults.epoch()) {
-    states_seen = static_cast<std::uint32_t>(mix(states_seen, epoch_seen));
-  }
   last_step = engine.now();
-  return {&actor, ++steps, static_cast<std::uint32_t>(mix(states_seen, signature))};
+  return {&actor, ++steps, seen.situation(engine.faults.epoch(), signature)};
 }
 
 ServiceHandler* guess_handler(const OpenHandlers& open, ServiceHandler* cause,

@@ -23,8 +23,7 @@ struct ServiceHandler {
   std::uint32_t steps = 0;
   std::uint32_t calls_open = 0;
   Time last_step{};
-  std::uint32_t epoch_seen = 0;
-  std::uint32_t states_seen = 0;
+  SeenStates seen;
 };
 
 using OpenHandlers = std::map<ConnectionId, ServiceHandler*>;

@@ -1,5 +1,6 @@
 #include "idemsim/live/service/process_pool.hpp"
 
+#include <random>
 #include <thread>
 
 #include <fmt/core.h>
@@ -62,8 +63,20 @@ void PooledProcess::repeat_start(InstantRedis& redis) const {
 
 redis::Reply PooledProcess::execute(redis::Session& session, const RedisCommand& command) {
   bool wrote = false;
-  return store_->execute(session, copy_to(arena_, command), conversation.process.clock().wall(),
+  return store_->execute(session, arena_.copy_each(command), conversation.process.clock().wall(),
                          wrote);
+}
+
+// The tags begin anywhere, since a service with a store of its own remembers earlier searches.
+ProcessPool::ProcessPool(ServiceCommand command, Reuse reuse, Naming naming)
+    : command_(std::move(command)),
+      reuse_(reuse),
+      naming_(naming),
+      tag_(std::uint64_t{1'000'000'000} + std::random_device()()) {}
+
+RunTag ProcessPool::next_tag() {
+  if (naming_ == Naming::kPlain) return {};
+  return RunTag(naming_ == Naming::kNewEachRun ? ++tag_ : tag_.load());
 }
 
 std::unique_ptr<PooledProcess> ProcessPool::acquire(InstantRedis& redis, std::uint64_t seed) {

@@ -19,6 +19,12 @@ enum class Reuse : std::uint8_t {
   kAcrossRuns,
 };
 
+enum class Naming : std::uint8_t {
+  kPlain,
+  kNewOnce,  // Names that the service has never seen, and the same ones in each run.
+  kNewEachRun,
+};
+
 // Between runs, it is also the Redis that its process talks to.
 class PooledProcess final : private InstantRedis, private redis::Listener {
  public:
@@ -51,10 +57,10 @@ class PooledProcess final : private InstantRedis, private redis::Listener {
 // Threads may share one.
 class ProcessPool {
  public:
-  ProcessPool(ServiceCommand command, Reuse reuse) : command_(std::move(command)), reuse_(reuse) {}
+  ProcessPool(ServiceCommand command, Reuse reuse, Naming naming);
 
   [[nodiscard]] bool reuses() const { return reuse_ == Reuse::kAcrossRuns; }
-  RunTag next_tag() { return reuses() ? RunTag(++runs_) : RunTag(); }
+  RunTag next_tag();
   // A process that listens, has no work in hand, and is attached to `redis`.
   std::unique_ptr<PooledProcess> acquire(InstantRedis& redis, std::uint64_t seed);
   void release(std::unique_ptr<PooledProcess> process);
@@ -70,7 +76,8 @@ class ProcessPool {
 
   ServiceCommand command_;
   Reuse reuse_;
-  std::atomic<std::uint64_t> runs_ = 0;
+  Naming naming_;
+  std::atomic<std::uint64_t> tag_;
   std::atomic<Duration::rep> time_starting_ = 0;
   std::mutex mutex_;
   std::vector<std::unique_ptr<PooledProcess>> released_;

@@ -4,8 +4,8 @@
 #include <initializer_list>
 
 #include <boost/algorithm/string/case_conv.hpp>
-#include <sha1.h>
 
+#include "idemsim/models/redis/scripts.hpp"
 #include "idemsim/sim/names.hpp"
 
 namespace idemsim::live {
@@ -13,11 +13,6 @@ namespace {
 
 bool is_any_of(const RedisCommand& command, std::initializer_list<std::string_view> names) {
   return std::ranges::any_of(names, [&](auto name) { return same_name(command[0], name); });
-}
-
-std::string digest_of(const std::string& script) {
-  char digest[SHA1_DIGEST_STRING_LENGTH];
-  return SHA1Data(reinterpret_cast<const std::uint8_t*>(script.data()), script.size(), digest);
 }
 
 }  // namespace
@@ -35,9 +30,9 @@ bool changes_subscriptions(const RedisCommand& command) {
 void KnownScripts::expand(RedisCommand& command) {
   if (command.size() < 3) return;
   if (is_any_of(command, {"eval", "eval_ro"})) {
-    by_digest_.try_emplace(digest_of(command[1]), command[1]);
+    by_digest_.try_emplace(redis::sha1_hex(command[1]), command[1]);
   } else if (same_name(command[0], "script") && same_name(command[1], "load")) {
-    by_digest_.try_emplace(digest_of(command[2]), command[2]);
+    by_digest_.try_emplace(redis::sha1_hex(command[2]), command[2]);
   } else if (is_any_of(command, {"evalsha", "evalsha_ro"})) {
     const auto known = by_digest_.find(boost::to_lower_copy(command[1]));
     if (known == by_digest_.end()) return;

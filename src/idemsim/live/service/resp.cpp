@@ -57,12 +57,11 @@ std::optional<std::size_t> CommandReader::read_length(char type) {
     if (start.size() == kLengthLineMax) refuse_command(start);
     return std::nullopt;
   }
-  std::size_t length = 0;
-  const auto [last, error] = std::from_chars(start.data() + 1, start.data() + end, length);
-  if (error != std::errc() || last != start.data() + end) refuse_command(start);
-  if (length > kWireMessageMax) refuse_command_size();
+  const auto length = whole_number<std::size_t>(start.substr(1, end - 1));
+  if (!length) refuse_command(start);
+  if (*length > kWireMessageMax) refuse_command_size();
   position_ += end + kLineEnd.size();
-  size_ += end + 2 * kLineEnd.size() + (type == '$' ? length : 0);
+  size_ += end + 2 * kLineEnd.size() + (type == '$' ? *length : 0);
   if (size_ > kWireMessageMax) refuse_command_size();
   return length;
 }

@@ -1,5 +1,5 @@
 // A process that serves many runs may remember keys, and would take a run's first request for a
-// repeat. So each run has names of its own on the wire: order-1 is order-1-r17 in run 17.
+// repeat. So each run has names of its own on the wire: order-1 is order-1-r17 in one of them.
 #pragma once
 
 #include <cstdint>

@@ -69,16 +69,31 @@ void raise_descriptor_limit() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-// One request with no fault. If that charges nobody, every search would hold for the wrong reason.
-void try_out(ProcessPool& pool, const Experiment& experiment) {
-  Scenario scenario = experiment.scenario;
+// One request with no fault.
+Trace pay_once(ProcessPool& pool, Scenario scenario) {
   scenario.gateway.declines = {};
   scenario.cluster.servers = 1;
   const Experiment simple = experiment_on(pool, std::move(scenario));
   Trace trace{.with_state = false};
   World(simple).replay({.operations = {OperationId{0}}}, &trace);
-  const auto is_effect = [](const Record& record) { return record.kind == Record::Kind::kEffect; };
-  if (std::ranges::any_of(trace.records, is_effect)) return;
+  return trace;
+}
+
+bool charged(const Trace& trace) {
+  return std::ranges::count(trace.records, Record::Kind::kEffect, &Record::kind) > 0;
+}
+
+// Plain names make the clearest story, but a store of the service's own would know them already.
+Naming naming_for_new_processes(const ServiceCommand& command, const Scenario& scenario) {
+  ProcessPool pool(command, Reuse::kNever, Naming::kNewOnce);
+  const bool first = charged(pay_once(pool, scenario));
+  return first && !charged(pay_once(pool, scenario)) ? Naming::kNewEachRun : Naming::kPlain;
+}
+
+// If a request charges nobody, every search would hold for the wrong reason.
+void try_out(ProcessPool& pool, const Experiment& experiment) {
+  const Trace trace = pay_once(pool, experiment.scenario);
+  if (charged(trace)) return;
   const auto answer = std::ranges::find_if(trace.records, [&](const Record& record) {
     return record.reply && trace.lane(record.peer).role == Role::kCaller;
   });
@@ -100,7 +115,9 @@ void confirm(const ServiceCommand& command, const Scenario& scenario, std::uint3
     return std::pair(each.episode.plan.faults.size(), each.rank);
   });
 
-  ProcessPool pool(command, Reuse::kNever);
+  ProcessPool pool(
+      command, Reuse::kNever,
+      candidates.empty() ? Naming::kPlain : naming_for_new_processes(command, scenario));
   const Experiment experiment = experiment_on(pool, scenario);
   const auto confirm_property = [&](std::uint64_t index, const std::atomic<bool>&) -> Commit {
     const std::string& property =
@@ -123,7 +140,7 @@ void confirm(const ServiceCommand& command, const Scenario& scenario, std::uint3
 
 CheckResult search_service(const ServiceCommand& command, const Scenario& scenario,
                            CheckOptions options) {
-  ProcessPool pool(command, Reuse::kAcrossRuns);
+  ProcessPool pool(command, Reuse::kAcrossRuns, Naming::kNewEachRun);
   const Experiment experiment = experiment_on(pool, scenario);
   try_out(pool, experiment);
   if (!options.runs && !options.exhaustive && !options.budget) options.budget = kDefaultBudget;
@@ -143,6 +160,7 @@ CheckResult check_service(const ServiceCommand& command, const Scenario& scenari
   raise_descriptor_limit();
   if (options.jobs == 0) options.jobs = std::min(jobs_or_all_cores(0), kDefaultJobsMax);
   CheckResult result = search_service(command, scenario, options);
+  result.bounds.fingerprint = mix(result.bounds.fingerprint, hash_text(command.text));
   confirm(command, scenario, options.jobs, result);
   if (!result.violations.empty()) {
     result.notes.emplace_back("Each story above repeated on newly started processes.");
@@ -156,8 +174,14 @@ CheckResult check_service(const ServiceCommand& command, const Scenario& scenari
 
 CheckResult replay_service(const ServiceCommand& command, const Counterexample& saved) {
   raise_descriptor_limit();
-  ProcessPool pool(command, Reuse::kNever);
-  return replay(experiment_on(pool, saved.scenario), saved);
+  const auto replay_with = [&](Naming naming) {
+    ProcessPool pool(command, Reuse::kNever, naming);
+    return replay(experiment_on(pool, saved.scenario), saved);
+  };
+  CheckResult result = replay_with(Naming::kPlain);
+  if (result.find(saved.property) != nullptr) return result;
+  const Naming naming = naming_for_new_processes(command, saved.scenario);
+  return naming == Naming::kPlain ? result : replay_with(naming);
 }
 
 }  // namespace idemsim::live

@@ -48,7 +48,7 @@ redis::Session& ServiceNode::open() { return *connections_.emplace_back(&redis()
 
 redis::Reply ServiceNode::execute(redis::Session& session, const RedisCommand& command) {
   return redis().execute_now(static_cast<RedisConnection&>(session),
-                             copy_to(engine().arena, command));
+                             engine().arena.copy_each(command));
 }
 
 void ServiceNode::close(redis::Session& session) {
@@ -250,7 +250,7 @@ void ServiceNode::on_push(const RedisPush& push) {
 
 void ServiceNode::call_redis(const Said& said) {
   const ConnectionId connection = said.output.connection;
-  auto& call = engine().arena.make<RedisCall>(copy_to(engine().arena, said.output.command));
+  auto& call = engine().arena.make<RedisCall>(engine().arena.copy_each(said.output.command));
   call.to = &redis();
   call.connection = &static_cast<RedisConnection&>(conversation().session(connection));
   prepare(call, said, said.output.command, signature_without(tag_, said.output.command));

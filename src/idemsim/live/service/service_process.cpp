@@ -102,7 +102,8 @@ void ServiceProcess::receive(ConnectionId id, Channel channel, std::string_view 
   if (bytes.empty()) hear({id, channel, true});
 }
 
-// In the order of channels, since the order in which sockets are read is an accident.
+// In the order of channels, since the order in which sockets are read is an accident. A response
+// comes first: a call that it did not wait for can die with the process.
 void ServiceProcess::hear(Output output) {
   const auto place = std::ranges::upper_bound(outputs_, output.channel, {}, &Output::channel);
   outputs_.insert(place, std::move(output));

@@ -12,9 +12,9 @@ namespace idemsim::live {
 enum class ConnectionId : std::uint64_t {};
 
 enum class Channel : std::uint8_t {
+  kCaller,  // idemsim opens these, and the process opens the others.
   kRedis,
   kGateway,
-  kCaller,  // idemsim opens these, and the process opens the others.
 };
 
 class Sockets {
