@@ -60,8 +60,7 @@ class Harness final : public Listener {
     bool wrote = false;
     try {
       to_text(store_->execute(sessions_[session_], command, now_, wrote));
-    } catch (const InputError&) {
-      // A refusal is a proper answer.
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): a refusal is a proper answer.
     }
     if (wrote && ++writes_ == 1) {
       first_write_at_ = now_;

@@ -42,10 +42,10 @@ Effect payment_effect(std::string name, std::string summary, std::string_view co
 
 // A statement on the order's row in `accounts`.
 template <class Statement>
-Effect plain_effect(std::string name, std::string summary, std::string verb, Statement statement) {
+Effect plain_effect(const char* name, const char* summary, std::string verb, Statement statement) {
   const bool read_only = verb.empty();
-  return {.name = std::move(name),
-          .summary = std::move(summary),
+  return {.name = name,
+          .summary = summary,
           .kinds = {{std::string(kStatement), "", std::move(verb), read_only}},
           .schema =
               "CREATE TABLE accounts (id text PRIMARY KEY, balance bigint NOT NULL DEFAULT 0,"

@@ -87,7 +87,8 @@ void SqlAwaiter::start(Fiber& fiber) {
   if (link.over) return fiber.unwind(kTransactionOver);
   started_ = true;
   link.last_call = call_;
-  if (link.pooled || (link.pooled = owner.server_.pool().try_take())) return fiber.call(*call_);
+  link.pooled = link.pooled || owner.server_.pool().try_take();
+  if (link.pooled) return fiber.call(*call_);
   fiber.call_through(owner.server_.pool(), owner.cluster_.options.pool_timeout, link.pooled,
                      *call_);
 }

@@ -62,7 +62,8 @@ void write_file(const std::filesystem::path& path, std::string_view contents) {
   const fs::file_status existing = fs::symlink_status(path, error);
   if (fs::exists(existing) && !fs::is_regular_file(existing)) {
     if (fs::is_regular_file(path, error)) return write_file(fs::canonical(path), contents);
-    if ((error = write_whole(path, contents))) throw file_error("write", path, error);
+    error = write_whole(path, contents);
+    if (error) throw file_error("write", path, error);
     return;
   }
   static std::atomic<unsigned> serial = 0;

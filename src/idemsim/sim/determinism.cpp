@@ -46,9 +46,8 @@ Trace DeterminismCheck::trace_seed(std::size_t index) {
   const Seed seed{raw(search_.seed) + index};
   SwarmFaults faults(search_.faults, seed, search_.operations);
   // A few operations show a static as well as a hundred thousand do, and a trace is costly.
-  std::vector<OperationId> operations;
-  for (std::uint32_t i = 0; i < std::min(search_.operations, kOperationsSampled); ++i)
-    operations.push_back(OperationId{i});
+  std::vector<OperationId> operations(std::min(search_.operations, kOperationsSampled));
+  for (std::uint32_t i = 0; i < operations.size(); ++i) operations[i] = OperationId{i};
   Trace trace{.with_state = false};
   const RunResult& result = simulator_().run(
       {.seed = seed, .faults = &faults, .operations = operations, .trace = &trace});

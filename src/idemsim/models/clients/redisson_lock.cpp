@@ -112,7 +112,8 @@ Task<bool> RedissonLock::try_lock(Duration wait) {
 
 Task<> RedissonLock::unlock() {
   auto released = co_await attempt(run_script(ctx_, kRelease, name_, owner_, lease_.length));
-  if (holds_ > 0 && --holds_ == 0) watchdog_.cancel();
+  if (holds_ == 1) watchdog_.cancel();
+  if (holds_ > 0) --holds_;
   const redis::Reply reply = co_await released;
   if (reply.nil()) co_await Raise(kStrayUnlock);
 }

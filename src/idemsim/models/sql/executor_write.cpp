@@ -56,7 +56,8 @@ Step Executor::insert_row() {
 }
 
 Step Executor::resolve_conflict() {
-  for (; row_.arbiter < plan_.table->schema().keys.size(); ++row_.arbiter) {
+  const auto keys = static_cast<std::uint8_t>(plan_.table->schema().keys.size());
+  for (; row_.arbiter < keys; ++row_.arbiter) {
     if (!is_arbiter(plan_, row_.arbiter)) continue;
     const KeyConflict conflict = plan_.table->find_conflict(row_.arbiter, row_.proposed, session_);
     if (conflict.version == nullptr) continue;

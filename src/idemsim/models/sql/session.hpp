@@ -27,8 +27,8 @@ struct RowProgress {
   enum class Phase : std::uint8_t { kStart, kFindConflict, kLock, kEnterKeys };
 
   Phase phase = Phase::kStart;
-  std::uint8_t arbiter =
-      0;  // The key being searched. After a wait, earlier ones are not searched again.
+  // The key being searched. After a wait, earlier ones are not searched again.
+  std::uint8_t arbiter = 0;
   bool queued = false;        // Has asked for the target's tuple lock.
   bool following = false;     // Is on its way to the row's newest version.
   bool moved = false;         // The target is newer than the snapshot, and must be checked again.

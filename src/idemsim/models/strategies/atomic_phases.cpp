@@ -119,11 +119,10 @@ Strategy strategy() {
   return {
       .name = "atomic-phases",
       .summary = "Rocket Rides: recovery points in atomic phases, with a completer",
-      .steps = {"create or lock the user's key row; other parameters are refused, a live lock is "
-                "busy, and a finished key is replayed",
-                "phase 1: insert the ride",
-                "phase 2: run the effect, keyed by the row's id; a decline or a gateway error is "
-                "stored as final",
+      .steps = {"create or lock the user's key row",
+                "other parameters are refused, a live lock is busy, a finished key is replayed",
+                "phase 1: insert the ride", "phase 2: run the effect, keyed by the row's id",
+                "a decline or a gateway error is stored as final",
                 "phase 3: stage the receipt, store the response and unlock",
                 "after any other error, clear the lock; no phase checks that it still holds it",
                 "a completer reruns keys that are unfinished after 5 minutes"},

@@ -52,8 +52,7 @@ Strategy strategy() {
                 "INSERT the key ON CONFLICT DO NOTHING; on a conflict, replay the stored response",
                 "INSERT an outbox row, and store its id as the response; COMMIT",
                 "a relay publishes each outbox row, and then deletes it",
-                "a consumer INSERTs the event's id into its inbox and runs the effect, in one "
-                "transaction"},
+                "in one transaction, a consumer INSERTs the event's id and runs the effect"},
       .settings = {steps::kRowRetention},
       .schema = std::string(steps::kDedupeTable).append(kSchema),
       .handler = handle,

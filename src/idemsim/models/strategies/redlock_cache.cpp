@@ -20,8 +20,8 @@ Strategy strategy() {
   return {
       .name = "redlock-cache",
       .summary = "lock-cache on Redlock over five Redis nodes",
-      .steps = {"SET the lock NX PX on each node; without a majority in time, release it and "
-                "answer busy",
+      .steps = {"SET the lock NX PX on each node",
+                "without a majority in time, release it and answer busy",
                 "GET the result from the first node; on a hit, replay it", "run the effect",
                 "SET the result", "finally delete the lock from each node where it is still ours"},
       .settings = {steps::kLease, steps::kRetention, kNodeTimeout},
