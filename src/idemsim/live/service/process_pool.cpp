@@ -1,5 +1,6 @@
 #include "idemsim/live/service/process_pool.hpp"
 
+#include <algorithm>
 #include <random>
 #include <thread>
 
@@ -95,6 +96,8 @@ std::unique_ptr<PooledProcess> ProcessPool::acquire(InstantRedis& redis, std::ui
     process = std::make_unique<PooledProcess>(command_, seed, redis);
     time_starting_ += (std::chrono::steady_clock::now() - began) / Duration{1};
   }
+  if (pins_jobs_ && std::exchange(process->core, sched_getcpu()) != sched_getcpu())
+    bring_along(process->conversation.process.child());
   process->conversation.process.clock().seed_randomness(mix(seed));
   process->conversation.attach(redis);
   return process;
@@ -108,8 +111,11 @@ void ProcessPool::release(std::unique_ptr<PooledProcess> process) {
 std::unique_ptr<PooledProcess> ProcessPool::take_released() {
   const std::lock_guard lock(mutex_);
   if (released_.empty()) return nullptr;
-  std::unique_ptr<PooledProcess> process = std::move(released_.back());
-  released_.pop_back();
+  const auto near =
+      std::ranges::find(released_.rbegin(), released_.rend(), sched_getcpu(), &PooledProcess::core);
+  const auto taken = std::prev(near != released_.rend() ? near.base() : released_.end());
+  std::unique_ptr<PooledProcess> process = std::move(*taken);
+  released_.erase(taken);
   return process;
 }
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "idemsim/live/service/conversation.hpp"
+#include "idemsim/live/service/core_pin.hpp"
 #include "idemsim/live/service/run_tag.hpp"
 
 namespace idemsim::live {
@@ -37,6 +38,7 @@ class PooledProcess final : private InstantRedis, private redis::Listener {
   void repeat_start(InstantRedis& redis) const;
 
   Conversation conversation;
+  int core = -1;  // That it is pinned to.
 
  private:
   void wait_until_listening(std::chrono::seconds patience);
@@ -61,6 +63,12 @@ class ProcessPool {
 
   [[nodiscard]] bool reuses() const { return reuse_ == Reuse::kAcrossRuns; }
   RunTag next_tag();
+  // For a search with a job for each core. With fewer, the system places them better.
+  void pin_jobs() { pins_jobs_ = true; }
+  // Null unless jobs are pinned.
+  std::unique_ptr<CorePin> pin_this_job() {
+    return pins_jobs_ ? std::make_unique<CorePin>(pins_++) : nullptr;
+  }
   // A process that listens, has no work in hand, and is attached to `redis`.
   std::unique_ptr<PooledProcess> acquire(InstantRedis& redis, std::uint64_t seed);
   void release(std::unique_ptr<PooledProcess> process);
@@ -79,6 +87,8 @@ class ProcessPool {
   Naming naming_;
   std::atomic<std::uint64_t> tag_;
   std::atomic<Duration::rep> time_starting_ = 0;
+  bool pins_jobs_ = false;
+  std::atomic<std::uint32_t> pins_ = 0;
   std::mutex mutex_;
   std::vector<std::unique_ptr<PooledProcess>> released_;
 };

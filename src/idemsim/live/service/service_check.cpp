@@ -143,6 +143,7 @@ CheckResult search_service(const ServiceCommand& command, const Scenario& scenar
   ProcessPool pool(command, Reuse::kAcrossRuns, Naming::kNewEachRun);
   const Experiment experiment = experiment_on(pool, scenario);
   try_out(pool, experiment);
+  if (options.jobs == allowed_cores()) pool.pin_jobs();
   if (!options.runs && !options.exhaustive && !options.budget) options.budget = kDefaultBudget;
   options.time_off_budget = [&, before = pool.time_starting()] {
     return (pool.time_starting() - before) / options.jobs;

@@ -34,7 +34,8 @@ ServiceNode::ServiceNode(Cluster& cluster, std::uint32_t index, ProcessPool& poo
       cluster_(cluster),
       pool_(pool),
       options_(std::move(options)),
-      actor_(nullptr, kServiceLabel, index + 1) {
+      actor_(nullptr, kServiceLabel, index + 1),
+      pin_(index == 0 ? pool.pin_this_job() : nullptr) {
   engine().keep_time_for(*this);
 }
 

@@ -71,6 +71,7 @@ class ServiceNode final : public Endpoint, private InstantRedis {
   ServiceOptions options_;
   Actor actor_;
   RunTag tag_;
+  std::unique_ptr<CorePin> pin_;  // The first server holds it for the job.
   // They remember this run's keys, so they must not come back in it.
   std::vector<std::unique_ptr<PooledProcess>> cut_off_;
 

@@ -140,7 +140,12 @@ void ServiceProcess::wait_for_quiet() {
       clock_.set(clock_.wall() + Duration{1});
       spinning_at = clock_.reads() + kSpinReadsPerTick;
     }
-    std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 4, Duration{2}));
+    // Most steps take less time than going to sleep and waking does.
+    if (waited < Duration{2}) {
+      std::this_thread::yield();
+    } else {
+      std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 4, Duration{2}));
+    }
   }
 }
 

@@ -40,6 +40,7 @@ class ServiceProcess {
   }
   void let_pass(Duration time) { advance(time, clock_.wall() + time); }
   Sockets& sockets() { return sockets_; }
+  [[nodiscard]] const ChildProcess& child() const { return child_; }
   [[nodiscard]] bool listening() const { return sockets_.accepts_connections(port_); }
   // On a connection of its own.
   ConnectionId send_request(HttpMessage request);
