@@ -55,7 +55,7 @@ TEST(Digest, IsPinnedAndTheSameForAnyNumberOfJobs) {
     EXPECT_EQ(digest(3), alone) << design.name;
     all = mix(all, alone);
   }
-  EXPECT_EQ(all, 11324576330555347860U);
+  EXPECT_EQ(all, 12115257971638949681U);
 }
 
 TEST(Check, GivesTheSameResultForAnyNumberOfJobs) {

@@ -22,6 +22,33 @@ Tally every_plan(const Experiment& experiment, std::uint32_t faults, Pruning pru
                              faults);
 }
 
+// Short faults, and so few retries, keep the unpruned search within reach.
+Scenario small_world(int attempts) {
+  return scenario("payment")
+      .set("workload.operations", "1")
+      .set("callers.attempts", std::to_string(attempts))
+      .set("cluster.servers", "2")
+      .set("faults.stall.max", "35s")
+      .set("faults.duplicate.max", "3s")
+      .set("settle", "70s");
+}
+
+void expect_same_verdicts(const Scenario& world, Pruning baseline,
+                          const std::vector<Pruning>& rules) {
+  for (const Strategy& design : builtin_strategies()) {
+    if (design.name == "not-repeat-submit") continue;  // Unpruned, its polls take minutes.
+    if (design.redis_nodes > 1 || !design.background.empty()) continue;
+    const Experiment experiment(world, design);
+    const Tally whole = every_plan(experiment, 2, baseline);
+    for (const Pruning rule : rules) {
+      const Tally pruned = every_plan(experiment, 2, rule);
+      EXPECT_EQ(fewest_faults(pruned), fewest_faults(whole))
+          << design.name << " " << to_text(world.faults.enabled());
+      EXPECT_LE(pruned.runs, whole.runs);
+    }
+  }
+}
+
 }  // namespace
 
 // With no protection, each attempt is a request and a reply. The first fault drops either, and the
@@ -47,33 +74,29 @@ TEST(Exhaustive, FindsWhatTakesTwoFaultsOnlyWithTwo) {
                   .violates("duplicate-effect"));
 }
 
-TEST(LongExhaustive, NoPruningRuleLosesAVerdict) {
+TEST(LongExhaustive, NeitherRuleAboutPollsLosesAVerdict) {
   using enum FaultKind;
-  Scenario small = scenario("payment")
-                       .set("workload.operations", "1")
-                       .set("callers.attempts", "2")
-                       .set("cluster.servers", "2");
+  Scenario small = small_world(2);
   for (const FaultKinds kinds : {FaultKinds{kDuplicate, kStall, kCrash},
                                  FaultKinds{kDrop, kReset, kFailover, kEvict, kCancel}}) {
-    for (const Strategy& design : builtin_strategies()) {
-      if (design.redis_nodes > 1 || !design.background.empty()) continue;
-      const Experiment experiment(Scenario(small).with_faults(kinds), design);
-      const Tally unpruned =
-          every_plan(experiment, 2, {.repeated_sites = false, .repeated_moments = false});
-      for (const Pruning rules :
-           {Pruning{true, false}, Pruning{false, true}, Pruning{true, true}}) {
-        const Tally pruned = every_plan(experiment, 2, rules);
-        EXPECT_EQ(fewest_faults(pruned), fewest_faults(unpruned))
-            << design.name << " " << to_text(kinds);
-        EXPECT_LE(pruned.runs, unpruned.runs);
-      }
-    }
+    expect_same_verdicts(small.with_faults(kinds), {false, false, false},
+                         {{true, false, false}, {false, true, false}, {true, true, true}});
   }
   const Experiment polling(small.with_faults({kStall}), strategy("lock-cache"));
-  EXPECT_LT(every_plan(polling, 2, {true, false}).runs,
-            every_plan(polling, 2, {false, false}).runs);
-  EXPECT_LT(every_plan(polling, 2, {false, true}).runs,
-            every_plan(polling, 2, {false, false}).runs);
+  const std::uint64_t unpruned = every_plan(polling, 2, {false, false, false}).runs;
+  EXPECT_LT(every_plan(polling, 2, {true, false, false}).runs, unpruned);
+  EXPECT_LT(every_plan(polling, 2, {false, true, false}).runs, unpruned);
+}
+
+// Retries pile up behind a partition, or behind a stalled transaction or lock.
+TEST(LongExhaustive, TheRuleAboutPileUpsLosesNoVerdict) {
+  using enum FaultKind;
+  Scenario small = small_world(4).set("faults.partition.max", "5s").set("faults.stall.max", "5s");
+  expect_same_verdicts(small.with_faults({kStall, kCrash, kReset, kFailover}), {.pile_ups = false},
+                       {{}});
+  expect_same_verdicts(small.with_faults({kPartition}), {.pile_ups = false}, {{}});
+  const Experiment piling(small, strategy("none"));
+  EXPECT_LT(every_plan(piling, 2).runs, every_plan(piling, 2, {.pile_ups = false}).runs);
 }
 
 }  // namespace idemsim

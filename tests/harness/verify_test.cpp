@@ -127,7 +127,7 @@ TEST(Defects, AThrowIsAFindingThatReplays) {
               ElementsAre("exception"));
 }
 
-TEST(LongDefects, AnEndlessLoopOfCallsIsAFinding) {
+TEST(Defects, AnEndlessLoopOfCallsIsAFinding) {
   const CheckResult result =
       check_runs(scenario("payment"), with_first_step([](Context& ctx) -> Task<> {
                    for (;;) co_await attempt(ctx.redis.call("GET", "k"));

@@ -112,15 +112,16 @@ class Checker {
     constexpr std::uint64_t kFewRuns = 200;
     const bool slow = options_.budget && result_.tally.runs < kFewRuns;
     ShrinkLimits limits = options_.shrinking;
-    if (slow) limits.runs = std::min(limits.runs, static_cast<std::uint32_t>(12 + result_.tally.runs / 8));
+    if (slow)
+      limits.runs = std::min(limits.runs, static_cast<std::uint32_t>(12 + result_.tally.runs / 8));
     std::vector<Divergence> unrepeatable;
     for (auto& [property, found] : result_.tally.violated) {
       // One run that hit a limit takes as long as thousands that did not.
       const bool hurry = result_.tally.defect || asked_to_stop() || slow;
       found.candidates.resize(std::min(found.candidates.size(), hurry ? 1 : options_.candidates));
       for (const Candidate& candidate : found.candidates) {
-        const std::optional<Plan> plan =
-            shrink(simulator(), candidate.plan, property, search_.faults, search_.operations, limits);
+        const std::optional<Plan> plan = shrink(simulator(), candidate.plan, property,
+                                                search_.faults, search_.operations, limits);
         Episode episode =
             trace_episode(simulator(), plan.value_or(candidate.plan), property, experiment_);
         if (episode.breach.headline.empty()) {

@@ -1,6 +1,7 @@
 #include "idemsim/harness/conclusion.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <tuple>
 
 #include <fmt/core.h>
@@ -18,7 +19,11 @@ std::uint32_t operations_in(const Plan& plan, const Experiment& experiment) {
 }
 
 auto size_of(const Violation& violation) {
-  return std::tuple(violation.episode.plan.faults.size(), violation.operations,
+  Duration held{};
+  for (const Fault& fault : violation.episode.plan.faults) held += fault.end.value_or(End()).after;
+  // Only a fault that is much longer is worth a longer story.
+  const auto scale = std::bit_width(static_cast<std::uint64_t>(held / std::chrono::seconds(20)));
+  return std::tuple(violation.episode.plan.faults.size(), violation.operations, scale,
                     std::ranges::count(violation.episode.story, '\n'), violation.rank.position);
 }
 

@@ -123,7 +123,7 @@ void Callers::answered(OperationId operation) {
   entry.answered_at = engine_.now();
   // A deferred effect gets the whole settling time after its answer.
   engine_.postpone_settling();
-  engine_.faults.observed(mix(raw(operation), 3));
+  engine_.faults.observed({&cluster_.operations[operation].actor});
   if (workload_.undo && !node_of(operation).active) start_next(node_of(operation));
 }
 

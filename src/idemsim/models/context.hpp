@@ -49,7 +49,7 @@ class Job {
 class Context {
  public:
   Context(Cluster& cluster, Server& server, Fiber& fiber, const Request* request)
-      : redis(cluster, server),
+      : redis(cluster, server, fiber.engine().arena),
         sql(cluster, server),
         gateway(cluster),
         broker(cluster),

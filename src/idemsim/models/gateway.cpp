@@ -53,7 +53,7 @@ void Gateway::begin_run() {
 
 void Gateway::receive(Message& message) {
   auto& call = static_cast<GatewayCall&>(message);
-  engine().faults.observed(mix(call.site.situation, raw(call.request->operation)));
+  engine().faults.observed(call.site);
   const Answer answer = call.charges ? answer_charge(call) : answer_query(call);
   call.status = answer.status;
   call.body = answer.body;
@@ -97,7 +97,7 @@ Gateway::Answer Gateway::charge(const GatewayCall& call) {
     engine().record(Record::Kind::kState, *this, nullptr, std::string(id)).detail =
         call.request->operation_name;
   }
-  engine().faults.changed();
+  engine().faults.changed(call.site);
   return {operation, fails(call, Point::kApplied) ? Status::kRetryable : Status::kDone, id};
 }
 

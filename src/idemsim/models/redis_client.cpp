@@ -48,14 +48,6 @@ std::uint64_t RedisCall::signature() const {
   return mix(hash, hash_text(command[script ? 3 : 1]));
 }
 
-void RedisAwaiter::start(Fiber& fiber) {
-  if (call_->connection == nullptr) call_->connection = &client_->connection_to(node_);
-  call_->connection->busy = true;
-  call_->to = call_->connection->node;
-  fiber.call(*call_);
-}
-
-Arena& RedisClient::arena() const { return cluster_.engine.arena; }
 std::uint32_t RedisClient::nodes() const {
   return static_cast<std::uint32_t>(cluster_.redis.size());
 }
@@ -69,10 +61,11 @@ RedisConnection& RedisClient::connection_to(std::uint32_t node) {
   }
   RedisNode* target = cluster_.redis[node];
   RedisConnection** link = &connections_;
-  while (*link != nullptr && (*link)->node != target) link = &(*link)->next;
+  while (*link != nullptr && (*link)->index != node) link = &(*link)->next;
   // As real clients do, leave a connection whose reply never came, and open another.
   if (*link != nullptr && !(*link)->busy && !(*link)->broken) return **link;
   RedisConnection& fresh = target->connect(server_);
+  fresh.index = node;
   if (*link != nullptr) fresh.next = (*link)->next;
   *link = &fresh;
   return fresh;

@@ -24,7 +24,8 @@ struct Cluster;
 // A connection has one call in flight. It lives in the arena.
 struct RedisConnection : redis::Session {
   Endpoint* owner = nullptr;
-  RedisNode* node = nullptr;
+  Endpoint* endpoint = nullptr;
+  std::uint32_t index = 0;          // Of that node, among the strategy's.
   RedisConnection* next = nullptr;  // The same client's, to another node.
   // For WAIT: the node's count of writes after this connection's last, and of failovers before it.
   std::uint32_t last_write = 0;
@@ -64,7 +65,7 @@ class [[nodiscard]] RedisAwaiter : public CallAwaiter<RedisAwaiter, RedisCall> {
   RedisAwaiter(RedisClient& client, RedisCall& call, std::uint32_t node)
       : CallAwaiter(call), client_(&client), node_(node) {}
 
-  void start(Fiber& fiber);
+  inline void start(Fiber& fiber);
   redis::Reply await_resume() const { return call_->reply; }
 
  private:
@@ -74,7 +75,8 @@ class [[nodiscard]] RedisAwaiter : public CallAwaiter<RedisAwaiter, RedisCall> {
 
 class RedisClient {
  public:
-  RedisClient(Cluster& cluster, Server& server) : cluster_(cluster), server_(server) {}
+  RedisClient(Cluster& cluster, Server& server, Arena& arena)
+      : cluster_(cluster), server_(server), arena_(arena) {}
 
   template <class... Arguments>
   [[gnu::always_inline]] RedisAwaiter call(std::string_view command,
@@ -108,20 +110,33 @@ class RedisClient {
     return memory.copy(text);
   }
   static std::string_view keep(Arena& memory, Duration duration) {
-    return keep(memory, duration.count());
+    return memory.digits(duration.count());
   }
+
   template <std::integral Integer>
   static std::string_view keep(Arena& memory, Integer number) {
     return memory.join({}, number);
   }
 
-  [[nodiscard]] Arena& arena() const;
+  [[nodiscard]] Arena& arena() const { return arena_; }
   RedisConnection& connection_to(std::uint32_t node);
 
   Cluster& cluster_;
   Server& server_;
+  Arena& arena_;
   RedisConnection* connections_ = nullptr;
 };
+
+inline void RedisAwaiter::start(Fiber& fiber) {
+  if (call_->connection == nullptr) {
+    RedisConnection* last = client_->connections_;
+    const bool usable = last != nullptr && last->index == node_ && !last->busy && !last->broken;
+    call_->connection = usable ? last : &client_->connection_to(node_);
+  }
+  call_->connection->busy = true;
+  call_->to = call_->connection->endpoint;
+  fiber.call(*call_);
+}
 
 // One process's channels, on a connection of their own.
 class Subscriptions {

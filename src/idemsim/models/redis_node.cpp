@@ -38,7 +38,7 @@ void RedisNode::begin_run() {
 RedisConnection& RedisNode::connect(Endpoint& owner) {
   auto& connection = engine().arena.make<RedisConnection>();
   connection.owner = &owner;
-  connection.node = this;
+  connection.endpoint = this;
   return connection;
 }
 
@@ -87,9 +87,9 @@ void RedisNode::receive_carefully(RedisCall& call) {
   if (engine().faults.armed().has(FaultKind::kEvict)) offer_eviction(call);
   if (execute(call)) {
     replication_.wrote(*call.connection);
-    note_changes();
+    note_changes(call.site);
   } else {
-    engine().faults.observed(mix(call.site.situation, raw(call.site.actor->operation)));
+    engine().faults.observed(call.site);
   }
   if (engine().faults.armed().has(FaultKind::kFailover)) offer_failover(call);
 }
@@ -143,9 +143,9 @@ void RedisNode::offer_failover(const RedisCall& call) {
   note_changes();
 }
 
-void RedisNode::note_changes() {
+void RedisNode::note_changes(const Site& cause) {
   if (!watching_) return;
-  engine().faults.changed();
+  engine().faults.changed(cause);
   engine().expect_deadline(next_deadline());
   Trace* trace = engine().trace();
   if (trace == nullptr) return;
@@ -177,7 +177,7 @@ void RedisNode::pushed(redis::Session& subscriber, redis::Reply message) {
   auto& push = arena.make<RedisPush>();
   push.actor = Actor(&arena.make<Actor>(current_->site.actor, kPublish, current_->site.step), kPush,
                      ++pushes_);
-  push.site = {&push.actor, 0, current_->site.situation + pushes_};
+  push.site = {&push.actor, 0, current_->site.situation + pushes_, current_->site.action + 1};
   push.from = this;
   push.to = connection.owner;
   push.connection = &connection;

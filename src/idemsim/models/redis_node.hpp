@@ -51,7 +51,7 @@ class RedisNode final : public Endpoint, private redis::Listener {
   void offer_read_only(const RedisCall& call);
   void offer_eviction(const RedisCall& call);
   void offer_failover(const RedisCall& call);
-  void note_changes();
+  void note_changes(const Site& cause = {});
 
   std::unique_ptr<redis::Store> store_;
   Replication replication_;

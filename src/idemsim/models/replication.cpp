@@ -142,7 +142,7 @@ void Replication::answer(Waiting& waiting) {
   RedisCall* call = std::exchange(waiting.call, nullptr);
   if (call == nullptr) return;
   call->reply = redis::Reply::of(confirmed(*call->connection));
-  master_.engine().faults.observed(call->site.situation);
+  master_.engine().faults.observed(call->site);
   master_.engine().reply(*call);
 }
 

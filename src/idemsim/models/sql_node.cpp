@@ -64,7 +64,7 @@ void SqlNode::send_close(Endpoint& client, SqlConnection& connection) {
   const Site& site = last.site;
   auto& message = engine().arena.make<Close>(connection, client.condition().down);
   message.actor = Actor(site.actor, kClose, site.step);
-  message.site = {&message.actor, 0, site.situation + 1};
+  message.site = {&message.actor, 0, site.situation + 1, site.action + 1};
   message.from = &client;
   message.to = this;
   engine().send(message);
@@ -91,7 +91,7 @@ void SqlNode::execute(SqlCall& call) {
     complete(call);
   } else {
     blocked_.push_back(&call);
-    engine().faults.observed(mix(call.site.situation, raw(call.site.actor->operation)));
+    engine().faults.observed(call.site);
   }
   if (call.close_after) close(connection);
 }
@@ -107,9 +107,9 @@ void SqlNode::complete(SqlCall& call) {
   }
   if (result.changed) {
     connection.has_changes = true;
-    if (engine().faults.aimed()) engine().faults.changed();
+    if (engine().faults.aimed()) engine().faults.changed(call.site);
   } else {
-    engine().faults.observed(mix(call.site.situation, raw(call.site.actor->operation)));
+    engine().faults.observed(call.site);
   }
   if (result.state == sql::TransactionState::kIdle) {
     const bool committed = result.error == nullptr && result.command != sql::Command::kRollback;
@@ -164,7 +164,7 @@ void SqlNode::commit_effects(SqlCall* newest, const SqlCall& cause) {
 void SqlNode::end_transaction(SqlConnection& connection, bool committed) {
   connection.uncommitted = nullptr;
   if (std::exchange(connection.has_changes, false)) {
-    if (engine().faults.aimed()) engine().faults.changed();
+    if (engine().faults.aimed()) engine().faults.changed(connection.last_call->site);
     if (committed) {
       ++commits_;
       committed_.notify_all();

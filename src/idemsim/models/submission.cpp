@@ -9,6 +9,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr Label kAttempt("attempt");
+constexpr std::uint32_t kTimeoutAction = 100;
+
 // Purposes of draws, apart from those of message latencies, which count up from 0.
 constexpr std::uint64_t kServerDraw = 1ULL << 62;
 constexpr std::uint64_t kWaitDraw = 1ULL << 61;
@@ -50,7 +53,7 @@ void Submission::begin_round() {
 
 void Submission::send() {
   using enum RequestMessage::Purpose;
-  static constexpr Label kAttempt("attempt");
+
   --attempts_left_;
   const Request* request = keyed_request();
   const RequestMessage::Purpose purpose = request == nullptr                        ? kIssueKey
@@ -59,7 +62,7 @@ void Submission::send() {
   auto& attempt = engine().arena.make<Attempt>(
       *this, Actor(&actor_, kAttempt, ++sent_),
       request != nullptr ? *request : callers_.cluster_.operations[operation()].request, purpose);
-  attempt.site.situation = raw(purpose);
+  attempt.site.situation = attempt.site.action = raw(purpose) + 1U;
   attempt.from = &node_;
   attempt.to = purpose == kSend ? callers_.cluster_.broker : &pick_server(attempt.actor);
   engine().send(attempt);
@@ -141,7 +144,8 @@ void Submission::on_response(Message& message) {
 
 void Submission::on_timeout() {
   if (engine().tracing()) engine().record(Record::Kind::kDeadline, node_, &actor_, "timed out");
-  engine().faults.observed(mix(raw(operation()), 4));
+  const Actor attempt(&actor_, kAttempt, sent_);
+  engine().faults.observed({&attempt, 0, kTimeoutAction, kTimeoutAction});
   retry(true);
 }
 

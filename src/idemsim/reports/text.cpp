@@ -55,6 +55,7 @@ std::string what_was_searched(const CheckResult& result) {
     row("Moments",
         "a fault that lasts ends at its max, or just after any write, first read, timeout or "
         "expiry");
+    row("Pile-ups", "of the retries that pile up and take the same step, the first two are tried");
     row("Fixed", fmt::format("latencies and balancing, by seed {}", raw(bounds.seed)));
   }
   row("Fired", faults_fired(result));

@@ -7,6 +7,7 @@
 namespace idemsim {
 
 void Arena::reset() {
+  digits_ = {};
   next_ = end_ = nullptr;
   blocks_used_ = bytes_used_ = 0;
 }

@@ -2,9 +2,11 @@
 // at what it refers to, and a string_view into it stays valid until the run ends.
 #pragma once
 
+#include <array>
 #include <charconv>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <memory>
 #include <span>
@@ -53,7 +55,7 @@ class Arena {
   }
 
   template <class T, class... Arguments>
-  T& make(Arguments&&... arguments) {
+  [[gnu::always_inline]] T& make(Arguments&&... arguments) {
     static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= kAlignment);
     return *new (allocate(sizeof(T))) T(std::forward<Arguments>(arguments)...);
   }
@@ -87,6 +89,13 @@ class Arena {
     return {bytes, std::to_chars(digits, digits + kDigitsMax, number).ptr};
   }
 
+  // A run sends the same few leases and retentions again and again.
+  std::string_view digits(std::int64_t number) {
+    Digits& known = digits_[static_cast<std::uint64_t>(number) * 0x9e3779b97f4a7c15 >> 61];
+    if (known.text.empty() || known.number != number) known = {number, join({}, number)};
+    return known.text;
+  }
+
   // Forgets everything and keeps the memory for the next run.
   void reset();
 
@@ -96,10 +105,16 @@ class Arena {
     std::size_t size;
   };
 
+  struct Digits {
+    std::int64_t number;
+    std::string_view text;
+  };
+
   void open_block(std::size_t size);
 
   char* next_ = nullptr;
   char* end_ = nullptr;
+  std::array<Digits, 8> digits_{};
   std::vector<Block> blocks_;
   std::size_t blocks_used_ = 0;
   std::size_t bytes_used_ = 0;

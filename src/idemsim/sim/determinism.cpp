@@ -10,6 +10,7 @@ namespace idemsim {
 namespace {
 
 constexpr std::uint32_t kOperationsSampled = 32;
+constexpr std::uint64_t kEventsSampled = 20'000;
 
 // When a span or a fault ends is written in later, so a difference there is not the first one.
 bool same_step(const Record& left, const Record& right) {
@@ -49,9 +50,12 @@ Trace DeterminismCheck::trace_seed(std::size_t index) {
   std::vector<OperationId> operations(std::min(search_.operations, kOperationsSampled));
   for (std::uint32_t i = 0; i < operations.size(); ++i) operations[i] = OperationId{i};
   Trace trace{.with_state = false};
-  const RunResult& result = simulator_().run(
-      {.seed = seed, .faults = &faults, .operations = operations, .trace = &trace});
-  if (result.defect || result.cut_short) trace.records.clear();
+  const RunResult& result = simulator_().run({.seed = seed,
+                                              .faults = &faults,
+                                              .operations = operations,
+                                              .trace = &trace,
+                                              .events_max = kEventsSampled});
+  if (result.defect) trace.records.clear();
   last_plan_ = {seed, simulator_().fired(), std::move(operations)};
   return trace;
 }

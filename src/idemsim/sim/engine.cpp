@@ -30,6 +30,7 @@ void Engine::begin_run(const RunSpec& spec) {
   result.clear();
   salt_ = mix(raw(spec.seed), 0);
   trace_ = spec.trace;
+  events_max_ = std::min(options_.events_max, spec.events_max);
   calm_since_ = Time();
   alarm_ = calm_since_ + options_.settle;
   disturbances_ = 0;
@@ -59,7 +60,7 @@ void Engine::run() {
     } else {
       break;
     }
-    if (events > options_.events_max) [[unlikely]] {
+    if (events > events_max_) [[unlikely]] {
       result.cut_short = true;
       break;
     }

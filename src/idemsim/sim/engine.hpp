@@ -78,12 +78,10 @@ class Engine {
   void deliver(Message& message) {
     if (tracing() || nodes.troubled() ||
         !(faults.armed() & Network::faults_on(message.link)).empty()) {
-      if (!network_.admit(message)) return;
+      network_.admit(message);
+    } else {
+      hand_over(message);
     }
-    ++result.messages;
-    absorb(raw(message.site.actor->id) +
-           static_cast<std::uint64_t>(now().time_since_epoch().count()));
-    message.to->receive(message);
   }
 
   // From now on the engine asks `node` for its next deadline.
@@ -131,9 +129,16 @@ class Engine {
 
  private:
   friend class Endpoint;
+  friend class Network;
 
   void absorb(std::uint64_t value) {
     result.digest = (std::rotl(result.digest, 23) ^ value) * 0x9e3779b97f4a7c15;
+  }
+  void hand_over(Message& message) {
+    ++result.messages;
+    absorb(raw(message.site.actor->id) +
+           static_cast<std::uint64_t>(now().time_since_epoch().count()));
+    message.to->receive(message);
   }
   bool ring(Time next_event);
   void stop();
@@ -142,6 +147,7 @@ class Engine {
   std::uint32_t latency_values_;
   Network network_;
   std::uint64_t salt_ = 0;
+  std::uint64_t events_max_ = 0;
   Trace* trace_ = nullptr;
   // No hold ends and no deadline passes before this. Both come before the events of their
   // millisecond.

@@ -5,14 +5,16 @@
 namespace idemsim {
 
 Time EventQueue::next_in_later_words() const {
-  if (occupied_words_ == 0) return kNever;
   const std::size_t current = slot_of(now_);
   // The current word comes last: what it still holds is a whole turn of the wheel away.
-  const std::size_t first = (current / 64 + 1) % 64;
-  const auto skipped = std::countr_zero(std::rotr(occupied_words_, static_cast<int>(first)));
-  const std::size_t word = (first + static_cast<std::size_t>(skipped)) % 64;
-  const std::size_t slot = word * 64 + static_cast<std::size_t>(std::countr_zero(occupied_[word]));
-  return now_ + Duration((slot - current) % kSlots);
+  for (std::size_t ahead = 1; ahead <= occupied_.size(); ++ahead) {
+    const std::size_t word = (current / 64 + ahead) % occupied_.size();
+    if (occupied_[word] == 0) continue;
+    const std::size_t slot =
+        word * 64 + static_cast<std::size_t>(std::countr_zero(occupied_[word]));
+    return now_ + Duration((slot - current) % kSlots);
+  }
+  return kNever;
 }
 
 void EventQueue::schedule_far(Time at, Event& event) {
@@ -30,8 +32,7 @@ Event& EventQueue::take_far() {
 }
 
 void EventQueue::reset() {
-  for (; occupied_words_ != 0; occupied_words_ &= occupied_words_ - 1) {
-    const auto word = static_cast<std::size_t>(std::countr_zero(occupied_words_));
+  for (std::size_t word = 0; word < occupied_.size(); ++word) {
     for (std::uint64_t& bits = occupied_[word]; bits != 0; bits &= bits - 1) {
       slots_[word * 64 + static_cast<std::size_t>(std::countr_zero(bits))].clear();
     }

@@ -70,7 +70,6 @@ class EventQueue {
     const std::size_t slot = slot_of(now_ + delay);
     slots_[slot].push(event);
     occupied_[slot / 64] |= std::uint64_t{1} << (slot % 64);
-    occupied_words_ |= std::uint64_t{1} << (slot / 64);
   }
 
   // kNever when nothing is pending.
@@ -89,9 +88,7 @@ class EventQueue {
       return 1;
     }
     const std::size_t slot = slot_of(time);
-    std::uint64_t& word = occupied_[slot / 64];
-    word &= ~(std::uint64_t{1} << (slot % 64));
-    occupied_words_ &= ~(std::uint64_t{word == 0} << (slot / 64));
+    occupied_[slot / 64] &= ~(std::uint64_t{1} << (slot % 64));
     return slots_[slot].fire_all(engine);
   }
 
@@ -120,7 +117,7 @@ class EventQueue {
 
   Time now_{};
   Time far_time_ = kNever;
-  std::uint64_t occupied_words_ = 0;
+
   std::array<std::uint64_t, kSlots / 64> occupied_{};
   std::vector<Far> far_;
   std::uint64_t far_count_ = 0;

@@ -28,11 +28,29 @@ struct Decision {
   End end;
 };
 
+// A generator that depends on the run and the site, and on nothing that came before.
+inline Random random_at(std::uint64_t salt, FaultKind kind, const Site& site, Point point) {
+  const std::uint64_t place =
+      std::uint64_t{site.step} << 16 | std::uint64_t{raw(point)} << 8 | raw(kind);
+  return Random((salt ^ raw(site.actor->id)) + place * 0xd1342543de82ef95);
+}
+
+struct Lottery {
+  [[nodiscard]] bool wins(FaultKind kind, const Site& site, Point point) const {
+    return random_at(salt, kind, site, point).chance(rates[raw(kind)]);
+  }
+
+  std::uint64_t salt = 0;
+  std::array<Ratio, kFaultKindCount> rates{};
+};
+
 class FaultSource {
  public:
   // Only these kinds are offered. Asked when a run begins and after each fault.
   [[nodiscard]] virtual FaultKinds wanted() const = 0;
   virtual bool decide(const Offer& offer, Decision& decision) = 0;
+  // A source that takes each offer by chance alone says so here, and is asked only when it would.
+  [[nodiscard]] virtual const Lottery* lottery() const { return nullptr; }
   // The run's `fault`-th fault could end now, at its `moment`-th moment.
   virtual void could_end(std::size_t /*fault*/, std::uint32_t /*moment*/) {}
 
@@ -58,15 +76,16 @@ class PlannedFaults : public FaultSource {
 class RatedFaults final : public FaultSource {
  public:
   explicit RatedFaults(const FaultSpecs& specs);
-  void reseed(Seed seed) { salt_ = mix(raw(seed), 1); }
+  void reseed(Seed seed) { lottery_.salt = mix(raw(seed), 1); }
 
   [[nodiscard]] FaultKinds wanted() const override { return kinds_; }
+  [[nodiscard]] const Lottery* lottery() const override { return &lottery_; }
   bool decide(const Offer& offer, Decision& decision) override;
 
  private:
   const FaultSpecs& specs_;
   FaultKinds kinds_;
-  std::uint64_t salt_ = 0;
+  Lottery lottery_;
 };
 
 // `check`: a few faults, drawn to do harm. Each seed picks its own kinds and densities, after
@@ -103,12 +122,5 @@ class SwarmFaults final : public FaultSource {
   OperationId focus_ = OperationId::kNone;
   bool takes_repeats_ = false;
 };
-
-// A generator that depends on the run and the offer's site, and on nothing that came before.
-inline Random random_at(std::uint64_t salt, const Offer& offer) {
-  const std::uint64_t place =
-      std::uint64_t{offer.site.step} << 16 | std::uint64_t{raw(offer.point)} << 8 | raw(offer.kind);
-  return Random((salt ^ raw(offer.site.actor->id)) + place * 0xd1342543de82ef95);
-}
 
 }  // namespace idemsim

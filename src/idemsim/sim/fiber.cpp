@@ -110,51 +110,48 @@ void Fiber::fail(const Failure& why) {
   ready ? run() : finish();
 }
 
-Site Fiber::take_site(std::uint64_t signature) {
-  if (++step_ - idle_since_step_ > kStepsMax) [[unlikely]] {
-    check_for_endless_loop();
-  }
-  if (!engine_.faults.aimed()) return {&actor_, step_, 0};
-  if (engine_.faults.holding()) idle_since_step_ = step_;
-  return {&actor_, step_, seen_.situation(engine_.faults.epoch(), signature)};
-}
-
 void Fiber::check_for_endless_loop() {
   idle_since_step_ = step_;
   // A relay may be busy for as long as callers are.
-  if (engine_.faults.holding() || (kind_ != Kind::kHandler && !engine_.calm())) return;
+  const bool may_wait = engine_.faults.holding() || (kind_ != Kind::kHandler && !engine_.calm());
+  if (may_wait && time_has_moved()) return;
+  if (std::exchange(has_waited_, false) && ++extensions_ < 10) return;
   engine_.stop_on_defect(
       kEndlessLoop, process_, &actor_,
-      fmt::format("{} took {} without ending", path_of(actor_), counted(kStepsMax, "step")));
+      fmt::format("{} took {} without ending", path_of(actor_), counted(step_ - 1, "step")));
 }
 
 [[gnu::always_inline]] inline void Fiber::issue(Call& call) {
   call.from = &process_;
   call.fiber = this;
   call.site = take_site(engine_.faults.aimed() ? call.signature() : 0);
-  if (!engine_.faults.armed_at_step(call.business).empty()) {
-    if (interrupted(call.site, call.business, continuation([this, &call] { send(call); }))) return;
-    if (cancelled(call.site, Point::kBefore, call.business)) return;
-    send(call);
-    cancelled(call.site, Point::kRequest, call.business);
-    return;
-  }
+  engine_.faults.armed_at_step(call.business).empty() ? send(call) : send_carefully(call);
+}
+
+void Fiber::send_carefully(Call& call) {
+  if (interrupted(call.site, call.business, continuation([this, &call] { send(call); }))) return;
+  const bool may_cancel = engine_.faults.armed().has(FaultKind::kCancel);
+  if (may_cancel && cancelled(call.site, Point::kBefore, call.business)) return;
   send(call);
+  if (may_cancel) cancelled(call.site, Point::kRequest, call.business);
 }
 
 [[gnu::always_inline]] inline void Fiber::send(Call& call) {
   awaited_ = &call;
   ++engine_.result.round_trips;
   engine_.send(call);
-  if (call.timeout <= Duration(0)) [[likely]] {
-    return;
+  if (call.timeout > Duration(0)) [[unlikely]] {
+    start_timeout(call);
   }
+}
+
+void Fiber::start_timeout(Call& call) {
   engine_.schedule(call.timeout, continuation([this, &call] {
                      if (engine_.tracing()) {
                        engine_.record(Record::Kind::kDeadline, process_, &actor_,
                                       "call timed out after " + to_text(call.timeout));
                      }
-                     engine_.faults.observed(call.site.situation);
+                     engine_.faults.observed(call.site);
                      fail(kTimedOut);
                    }));
 }
@@ -194,6 +191,7 @@ bool Fiber::cancelled(const Site& site, Point point, bool business) {
 
 bool Fiber::begin_wait() {
   timed_out_ = false;
+  has_waited_ = true;
   return !cancelled(take_site(0), Point::kBefore, false);
 }
 

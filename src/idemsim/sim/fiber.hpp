@@ -22,7 +22,8 @@ class Fiber : public TaskStack {
     kHelper,
   };
   // A handler that takes this many steps with no fault open and no answer is in an endless loop.
-  static constexpr std::uint32_t kStepsMax = 100'000;
+  // One that sleeps or waits in between may take ten times as many.
+  static constexpr std::uint32_t kStepsMax = 10'000;
 
   Fiber(Process& process, Kind kind, const Actor& actor);
 
@@ -42,9 +43,16 @@ class Fiber : public TaskStack {
   [[nodiscard]] bool timed_out() const { return timed_out_; }
 
   // A step that does not suspend, such as reading the clock.
-  Site take_site(std::uint64_t signature);
+  [[gnu::always_inline]] Site take_site(std::uint64_t signature) {
+    if (++step_ - idle_since_step_ > kStepsMax) [[unlikely]] {
+      check_for_endless_loop();
+    }
+    if (!engine_.faults.aimed()) return {&actor_, step_, 0};
+    if (engine_.faults.holding() && time_has_moved()) idle_since_step_ = step_;
+    return seen_.site(actor_, step_, engine_.faults.epoch(), signature);
+  }
   // The last step's number, for a fault that is no step of its own.
-  [[nodiscard]] Site last_site() const { return {&actor_, step_, seen_.hash()}; }
+  [[nodiscard]] Site last_site() const { return {&actor_, step_, seen_.hash(), 1}; }
   void on_reply(Call& call);
 
   [[nodiscard]] Process& process() const { return process_; }
@@ -68,14 +76,18 @@ class Fiber : public TaskStack {
   friend class Signal;
 
   void run();
-  void finish();
+  [[gnu::noinline]] void finish();
   void end(bool returned);
   void fail(const Failure& why);
   void issue(Call& call);
   void send(Call& call);
+  [[gnu::noinline]] void send_carefully(Call& call);
+  [[gnu::noinline]] void start_timeout(Call& call);
   bool cancelled(const Site& site, Point point, bool business);
   bool begin_wait();
   void check_for_endless_loop();
+  // Since the last call. A loop in which it has not can wait for no fault to end.
+  bool time_has_moved() { return std::exchange(time_seen_, engine_.now()) != engine_.now(); }
   // An event that runs `action` unless the fiber has moved on, and not while the process is paused.
   template <class Action>
   Event& continuation(Action action);
@@ -88,12 +100,15 @@ class Fiber : public TaskStack {
   Call* awaited_ = nullptr;
   Fiber* previous_ = nullptr;
   Fiber* next_ = nullptr;
+  Time time_seen_ = kNever;
   std::uint32_t step_ = 0;
   // Changes whenever a wait ends, which makes the other ways of ending it stale.
   std::uint32_t ticket_ = 0;
   std::uint32_t idle_since_step_ = 0;
   SeenStates seen_;
   Kind kind_;
+  std::uint8_t extensions_ = 0;
+  bool has_waited_ = false;
   bool doomed_ = false;
   bool timed_out_ = false;
 };

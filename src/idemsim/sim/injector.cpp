@@ -6,6 +6,14 @@
 
 namespace idemsim {
 
+namespace {
+
+// Aspects of a step, beside each kind of fault at each of its points.
+constexpr std::uint64_t kAsRead = 1 << 16;
+constexpr std::uint64_t kAsWrite = 2 << 16;
+
+}  // namespace
+
 Injector::Injector(Engine& engine, const FaultSpecs& specs) : engine_(engine), specs_(specs) {
   for (const FaultKind kind : kHandlerFaults.list()) {
     if (!specs[kind].business_only) anywhere_.add(kind);
@@ -14,12 +22,14 @@ Injector::Injector(Engine& engine, const FaultSpecs& specs) : engine_(engine), s
 
 void Injector::begin_run(FaultSource& source, bool aimed, Pruning pruning) {
   source_ = &source;
+  lottery_ = source.lottery();
   aimed_ = aimed;
   pruning_ = pruning;
   offered_ = {};
   responding_ = nullptr;
   epoch_ = 0;
   ++stamp_;
+  pile_ups_.forget();
   strikes_.clear();
   holds_.clear();
   arm(source.wanted());
@@ -40,9 +50,8 @@ Strike* Injector::ask(FaultKind kind, const Site& site, Point point, std::uint32
     offer.contended = operation != OperationId::kNone && engine_.history[operation].running > 1;
     offer.responding =
         kind == FaultKind::kDrop ? point == Point::kReply : site.actor == responding_;
-    const std::uint64_t where = std::uint64_t{raw(site.actor->operation)} << 32 | site.situation;
-    offer.repeat = pruning_.repeated_sites &&
-                   seen_before(mix(where, std::uint64_t{raw(kind)} << 8 | raw(point)));
+    const std::uint64_t aspect = std::uint64_t{raw(kind)} << 8 | raw(point);
+    offer.repeat = (pruning_.repeated_sites && seen_before(site, aspect)) || piled_up(site, aspect);
   }
   Decision decision;
   if (!source_->decide(offer, decision)) [[likely]] {
@@ -58,6 +67,7 @@ Strike* Injector::ask(FaultKind kind, const Site& site, Point point, std::uint32
   strikes_.push_back(&strike);
   arm(source_->wanted());
   next_epoch();
+  pile_ups_.forget();
   engine_.postpone_settling();
   return &strike;
 }
@@ -91,24 +101,31 @@ void Injector::next_epoch() {
 }
 
 // A collision forgets an entry, which only makes the search try something twice.
-bool Injector::seen_before(std::uint64_t signature) {
+bool Injector::seen_before(const Site& site, std::uint64_t aspect) {
+  const std::uint64_t signature =
+      mix(std::uint64_t{raw(site.actor->operation)} << 32 | site.situation, aspect);
   Seen& slot = seen_[signature % seen_.size()];
   const bool seen = slot.signature == signature && slot.stamp == stamp_;
   slot = {signature, stamp_};
   return seen;
 }
 
-void Injector::changed() {
-  next_epoch();
-  moment();
+bool Injector::piled_up(const Site& site, std::uint64_t aspect) {
+  return pruning_.pile_ups && site.action != 0 && !pile_ups_.is_among_first(site, aspect);
 }
 
-void Injector::observed(std::uint64_t signature) {
-  if (holds_.empty() || (seen_before(mix(signature)) && pruning_.repeated_moments)) return;
-  moment();
+void Injector::changed(const Site& cause) {
+  next_epoch();
+  if (!holds_.empty() && !piled_up(cause, kAsWrite)) moment();
+}
+
+void Injector::observed(const Site& step) {
+  if (holds_.empty() || (seen_before(step, kAsRead) && pruning_.repeated_moments)) return;
+  if (!piled_up(step, kAsRead)) moment();
 }
 
 void Injector::expired() {
+  pile_ups_.forget();
   for (Hold& hold : holds_) hold.counting |= hold.strike->decision.end.count_from_expiry;
   changed();
   engine_.on_expiry();
@@ -154,6 +171,7 @@ void Injector::release_due() {
     record.lasts = true;
   }
   next_epoch();
+  pile_ups_.forget();
   engine_.postpone_settling();
   hold.release->fire(engine_);
   engine_.on_release();

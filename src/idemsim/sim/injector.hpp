@@ -12,6 +12,7 @@
 
 #include "idemsim/sim/event_queue.hpp"
 #include "idemsim/sim/fault_source.hpp"
+#include "idemsim/sim/pile_ups.hpp"
 #include "idemsim/sim/trace.hpp"
 
 namespace idemsim {
@@ -34,6 +35,8 @@ struct Strike {
 struct Pruning {
   bool repeated_sites = true;
   bool repeated_moments = true;
+  // Retries pile up behind a long fault, and then each takes the same steps. See PileUps.
+  bool pile_ups = true;
 };
 
 class Injector {
@@ -52,8 +55,11 @@ class Injector {
   }
 
   // Null unless the fault happens here.
-  Strike* offer(FaultKind kind, const Site& site, Point point, std::uint32_t choices = 1) {
-    return armed_.has(kind) ? ask(kind, site, point, choices) : nullptr;
+  [[gnu::always_inline]] Strike* offer(FaultKind kind, const Site& site, Point point,
+                                       std::uint32_t choices = 1) {
+    if (!armed_.has(kind) || (lottery_ != nullptr && !lottery_->wins(kind, site, point)))
+      return nullptr;
+    return ask(kind, site, point, choices);
   }
   // The handler's next step is its response.
   void begin_response(const Actor& handler) { responding_ = &handler; }
@@ -64,10 +70,10 @@ class Injector {
   // Adds the fault to the trace, which must be on. See Record::Kind::kFault.
   void describe(Strike& strike, const Endpoint& node, std::string text, std::string clause);
 
-  // Stored data has changed.
-  void changed();
-  // Something happened that changed nothing; `signature` tells it from other such things.
-  void observed(std::uint64_t signature);
+  // Stored data has changed, by that step if by any.
+  void changed(const Site& cause = {});
+  // A step that changed nothing, such as a read or a timeout.
+  void observed(const Site& step);
   // A lease or another timer that others wait for has run out.
   void expired();
   // Counts the changes and faults of this run.
@@ -102,13 +108,15 @@ class Injector {
   Strike* ask(FaultKind kind, const Site& site, Point point, std::uint32_t choices);
   void arm(FaultKinds kinds);
   void next_epoch();
-  bool seen_before(std::uint64_t signature);
+  bool seen_before(const Site& site, std::uint64_t aspect);
+  bool piled_up(const Site& site, std::uint64_t aspect);
   void moment();
 
   Engine& engine_;
   const FaultSpecs& specs_;
   FaultKinds anywhere_;
   FaultSource* source_ = nullptr;
+  const Lottery* lottery_ = nullptr;
   const Actor* responding_ = nullptr;
   FaultKinds armed_;
   FaultKinds armed_outside_business_;
@@ -121,6 +129,7 @@ class Injector {
   std::vector<Strike*> strikes_;
   std::vector<Hold> holds_;
   std::array<Seen, 1024> seen_{};
+  PileUps pile_ups_;
 };
 
 }  // namespace idemsim

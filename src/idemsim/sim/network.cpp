@@ -21,11 +21,11 @@ std::string_view leg_of(const Message& message) { return message.is_reply ? "rep
 
 }  // namespace
 
-bool Network::admit(Message& message) {
-  if (message.stage != Message::Stage::kCleared && !survives_faults(message)) return false;
-  if (!reaches_receiver(message)) return false;
+void Network::admit(Message& message) {
+  if (message.stage != Message::Stage::kCleared && !survives_faults(message)) return;
+  if (!reaches_receiver(message)) return;
   if (engine_.tracing()) record(message, false);
-  return true;
+  engine_.hand_over(message);
 }
 
 bool Network::survives_faults(Message& message) {
@@ -33,8 +33,15 @@ bool Network::survives_faults(Message& message) {
       std::exchange(message.stage, Message::Stage::kCleared) == Message::Stage::kCopied;
   const Point point = message.is_reply ? Point::kReply : Point::kRequest;
   if (message.link == Link::kLossy) {
-    if (!is_copy && drops(message, point)) return false;
-    if (!message.is_reply) duplicate(message);
+    Injector& faults = engine_.faults;
+    if (Strike* strike = is_copy ? nullptr : faults.offer(FaultKind::kDrop, message.site, point)) {
+      drop(*strike, message);
+      return false;
+    }
+    if (Strike* strike =
+            message.is_reply ? nullptr : faults.offer(FaultKind::kDuplicate, message.site, point)) {
+      duplicate(*strike, message);
+    }
     if (is_copy) return true;
   } else if (message.link == Link::kCall && resets(static_cast<Call&>(message), point)) {
     return false;
@@ -43,27 +50,21 @@ bool Network::survives_faults(Message& message) {
   return !engine_.faults.armed().has(FaultKind::kDelay) || !delays(message, point);
 }
 
-bool Network::drops(Message& message, Point point) {
-  Strike* strike = engine_.faults.offer(FaultKind::kDrop, message.site, point);
-  if (strike == nullptr) return false;
-  if (engine_.tracing()) {
-    record(message, true);
-    engine_.faults.describe(*strike, *message.to, fmt::format("{} lost", leg_of(message)),
-                            in_words(message) + " was lost");
-  }
-  return true;
+void Network::drop(Strike& strike, Message& message) {
+  if (!engine_.tracing()) return;
+  record(message, true);
+  engine_.faults.describe(strike, *message.to, fmt::format("{} lost", leg_of(message)),
+                          in_words(message) + " was lost");
 }
 
-void Network::duplicate(Message& message) {
-  Strike* strike = engine_.faults.offer(FaultKind::kDuplicate, message.site, Point::kRequest);
-  if (strike == nullptr) return;
+void Network::duplicate(Strike& strike, Message& message) {
   if (engine_.tracing()) {
-    engine_.faults.describe(*strike, *message.from, "request duplicated, and the copy held",
+    engine_.faults.describe(strike, *message.from, "request duplicated, and the copy held",
                             in_words(message) + " was duplicated, and the copy held");
   }
   Message& copy = *message.clone(engine_.arena);
   copy.stage = Message::Stage::kCopied;
-  engine_.faults.hold(*strike, copy);
+  engine_.faults.hold(strike, copy);
 }
 
 bool Network::resets(Call& call, Point point) {

@@ -21,18 +21,18 @@ class Network {
                                : FaultKinds{kDelay, kPartition};
   }
 
-  // False if the message is lost or held.
-  bool admit(Message& message);
+  // Hands the message over, unless it is lost or held.
+  [[gnu::noinline]] void admit(Message& message);
 
  private:
   bool survives_faults(Message& message);
-  bool drops(Message& message, Point point);
-  void duplicate(Message& message);
+  [[gnu::noinline]] void drop(Strike& strike, Message& message);
+  [[gnu::noinline]] void duplicate(Strike& strike, Message& message);
   bool resets(Call& call, Point point);
   void partition(Message& message, Point point);
   bool delays(Message& message, Point point);
   bool reaches_receiver(Message& message);
-  void record(Message& message, bool lost);
+  [[gnu::noinline]] void record(Message& message, bool lost);
 
   Engine& engine_;
 };

@@ -30,12 +30,17 @@ class Ratio {
 Ratio parse_ratio(std::string_view text);
 std::string to_text(Ratio ratio);
 
-// SplitMix64. Seed one from a hash of the run's seed and a site, and draw once a statement.
+// wyrand (Wang Yi, 2019). Seed one from a hash of the run's seed and a site, and draw once a
+// statement.
 class Random {
  public:
   explicit constexpr Random(std::uint64_t state) : state_(state) {}
 
-  constexpr std::uint64_t next() { return mix(state_ += 0x9e3779b97f4a7c15); }
+  constexpr std::uint64_t next() {
+    state_ += 0xa0761d6478bd642f;
+    const __uint128_t product = static_cast<__uint128_t>(state_) * (state_ ^ 0xe7037ed1a0b428db);
+    return static_cast<std::uint64_t>(product >> 64) ^ static_cast<std::uint64_t>(product);
+  }
   constexpr std::uint32_t below(std::uint32_t bound) {
     return static_cast<std::uint32_t>(((next() >> 32) * bound) >> 32);
   }

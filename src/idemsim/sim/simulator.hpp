@@ -31,8 +31,9 @@ struct RunSpec {
   std::span<const OperationId> operations;  // Empty means all.
   // Holds and users' retries are aimed at moments. Only `measure` turns this off.
   bool aimed = true;
-  Pruning pruning;
+  Pruning pruning{.pile_ups = false};
   Trace* trace = nullptr;
+  std::uint64_t events_max = UINT64_MAX;  // If below the world's own limit.
 };
 
 struct Finding {

@@ -58,16 +58,19 @@ struct Site {
   std::uint32_t step = 0;
   // Equal for two steps that do the same thing having seen the same states, as polls do.
   std::uint32_t situation = 0;
+  // Equal for two steps that do the same thing. 0 if it is like no other.
+  std::uint32_t action = 0;
 };
 
-// The states that one actor has seen, from which each of its steps gets its situation.
+// The states that one actor has seen, which tell a poll from a step that is new.
 class SeenStates {
  public:
   // `epoch` is the injector's. `signature` is equal for steps that do the same thing.
-  std::uint32_t situation(std::uint32_t epoch, std::uint64_t signature) {
+  Site site(const Actor& actor, std::uint32_t step, std::uint32_t epoch, std::uint64_t signature) {
     if (std::exchange(epoch_, epoch) != epoch)
       hash_ = static_cast<std::uint32_t>(mix(hash_, epoch));
-    return static_cast<std::uint32_t>(mix(hash_, signature));
+    return {&actor, step, static_cast<std::uint32_t>(mix(hash_, signature)),
+            static_cast<std::uint32_t>(mix(signature + 1))};
   }
   [[nodiscard]] std::uint32_t hash() const { return hash_; }
 

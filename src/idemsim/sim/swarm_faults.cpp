@@ -123,7 +123,7 @@ bool SwarmFaults::decide(const Offer& offer, Decision& decision) {
   if (operation != focus_ && focus_ != OperationId::kNone && operation != OperationId::kNone) {
     return false;
   }
-  Random random = random_at(salt_, offer);
+  Random random = random_at(salt_, offer.kind, offer.site, offer.point);
   if (!random.one_in(one_in_[raw(offer.kind)])) return false;
   // Sites list their simplest variants first.
   const std::uint32_t range = random.one_in(2) ? offer.choices : std::min(offer.choices, 4U);

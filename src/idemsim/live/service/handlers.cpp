@@ -20,7 +20,7 @@ bool mentions(std::string_view text, std::string_view key) {
 
 Site ServiceHandler::take_site(const Engine& engine, std::uint64_t signature) {
   last_step = engine.now();
-  return {&actor, ++steps, seen.situation(engine.faults.epoch(), signature)};
+  return seen.site(actor, ++steps, engine.faults.epoch(), signature);
 }
 
 ServiceHandler* guess_handler(const OpenHandlers& open, ServiceHandler* cause,
