@@ -55,7 +55,7 @@ TEST(Digest, IsPinnedAndTheSameForAnyNumberOfJobs) {
     EXPECT_EQ(digest(3), alone) << design.name;
     all = mix(all, alone);
   }
-  EXPECT_EQ(all, 12115257971638949681U);
+  EXPECT_EQ(all, 7439722524974201433U);
 }
 
 TEST(Check, GivesTheSameResultForAnyNumberOfJobs) {

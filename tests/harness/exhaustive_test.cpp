@@ -36,7 +36,6 @@ Scenario small_world(int attempts) {
 void expect_same_verdicts(const Scenario& world, Pruning baseline,
                           const std::vector<Pruning>& rules) {
   for (const Strategy& design : builtin_strategies()) {
-    if (design.name == "not-repeat-submit") continue;  // Unpruned, its polls take minutes.
     if (design.redis_nodes > 1 || !design.background.empty()) continue;
     const Experiment experiment(world, design);
     const Tally whole = every_plan(experiment, 2, baseline);

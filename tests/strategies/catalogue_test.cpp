@@ -46,13 +46,19 @@ TEST(Catalogue, APairThatCannotRunIsRefusedWithTheReason) {
 }
 
 TEST(Scenarios, EachShowsItsFailure) {
-  const std::pair<const char*, const char*> shown[] = {
-      {"payment", "duplicate-effect"},        {"gateway-payment", "duplicate-effect"},
-      {"dubbo-retry", "duplicate-effect"},    {"double-click", "duplicate-effect"},
-      {"gc-pause", "duplicate-effect"},       {"redis-failover", "duplicate-effect"},
-      {"late-retry", "duplicate-effect"},     {"aba", "duplicate-effect"},
-      {"snowflake-collision", "lost-effect"}, {"key-reuse", "wrong-response"},
-      {"crud", "duplicate-effect"},           {"rocketmq-redelivery", "duplicate-effect"}};
+  const std::pair<const char*, const char*> shown[] = {{"payment", "duplicate-effect"},
+                                                       {"gateway-payment", "duplicate-effect"},
+                                                       {"dubbo-retry", "duplicate-effect"},
+                                                       {"double-click", "duplicate-effect"},
+                                                       {"gc-pause", "duplicate-effect"},
+                                                       {"redis-failover", "duplicate-effect"},
+                                                       {"late-retry", "duplicate-effect"},
+                                                       {"aba", "duplicate-effect"},
+                                                       {"snowflake-collision", "lost-effect"},
+                                                       {"key-reuse", "wrong-response"},
+                                                       {"crud", "duplicate-effect"},
+                                                       {"reference", "duplicate-effect"},
+                                                       {"rocketmq-redelivery", "duplicate-effect"}};
   for (const auto& [name, property] : shown) {
     const Scenario world = scenario(name);
     EXPECT_THAT(found_by(world, world.strategy, 500), Contains(property)) << name;

@@ -8,6 +8,16 @@
 
 namespace idemsim {
 
+namespace {
+
+void prefetch(const Operation& operation) {
+  constexpr std::size_t kCacheLine = 64;
+  for (std::size_t at = 0; at < sizeof operation; at += kCacheLine)
+    __builtin_prefetch(reinterpret_cast<const char*>(&operation) + at);
+}
+
+}  // namespace
+
 class Callers::Node final : public Endpoint {
  public:
   Node(Engine& engine, std::uint32_t index)
@@ -83,7 +93,9 @@ void Callers::start_next(Node& node) {
     return set_active(node, false);
   }
   set_active(node, true);
-  ++node.next;
+  // Among 100,000 operations, the next one is far from any cache.
+  if (++node.next < node.operations.size())
+    prefetch(cluster_.operations[node.operations[node.next]]);
   OperationEntry& entry = engine_.history[id];
   entry.started = true;
   entry.started_at = engine_.now();

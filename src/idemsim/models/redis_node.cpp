@@ -84,14 +84,16 @@ bool RedisNode::execute(RedisCall& call) {
 void RedisNode::receive_carefully(RedisCall& call) {
   if (engine().nodes.offer_skew(*this, call.site)) on_deadline();
   offer_read_only(call);
-  if (engine().faults.armed().has(FaultKind::kEvict)) offer_eviction(call);
+  if (engine().faults.may_strike(FaultKind::kEvict, call.site, Point::kRequest))
+    offer_eviction(call);
   if (execute(call)) {
     replication_.wrote(*call.connection);
     note_changes(call.site);
   } else {
     engine().faults.observed(call.site);
   }
-  if (engine().faults.armed().has(FaultKind::kFailover)) offer_failover(call);
+  if (engine().faults.may_strike(FaultKind::kFailover, call.site, Point::kApplied))
+    offer_failover(call);
 }
 
 void RedisNode::offer_read_only(const RedisCall& call) {

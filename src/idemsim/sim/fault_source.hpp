@@ -104,6 +104,7 @@ class SwarmFaults final : public FaultSource {
     kFromStep,
     kAtLastFault,
     kAfterLastFault,
+    kAtRetries,  // Of the operation that the last fault struck.
     kAtContention
   };
 

@@ -116,11 +116,11 @@ bool Injector::piled_up(const Site& site, std::uint64_t aspect) {
 
 void Injector::changed(const Site& cause) {
   next_epoch();
-  if (!holds_.empty() && !piled_up(cause, kAsWrite)) moment();
+  if (counts_moments() && !piled_up(cause, kAsWrite)) moment();
 }
 
 void Injector::observed(const Site& step) {
-  if (holds_.empty() || (seen_before(step, kAsRead) && pruning_.repeated_moments)) return;
+  if (!counts_moments() || (seen_before(step, kAsRead) && pruning_.repeated_moments)) return;
   if (!piled_up(step, kAsRead)) moment();
 }
 

@@ -54,12 +54,15 @@ class Injector {
     return business ? armed_ & kHandlerFaults : armed_outside_business_;
   }
 
+  // Worth asking first where it takes work to count an offer's choices.
+  [[nodiscard, gnu::always_inline]] bool may_strike(FaultKind kind, const Site& site,
+                                                    Point point) const {
+    return armed_.has(kind) && (lottery_ == nullptr || lottery_->wins(kind, site, point));
+  }
   // Null unless the fault happens here.
   [[gnu::always_inline]] Strike* offer(FaultKind kind, const Site& site, Point point,
                                        std::uint32_t choices = 1) {
-    if (!armed_.has(kind) || (lottery_ != nullptr && !lottery_->wins(kind, site, point)))
-      return nullptr;
-    return ask(kind, site, point, choices);
+    return may_strike(kind, site, point) ? ask(kind, site, point, choices) : nullptr;
   }
   // The handler's next step is its response.
   void begin_response(const Actor& handler) { responding_ = &handler; }
@@ -110,6 +113,7 @@ class Injector {
   void next_epoch();
   bool seen_before(const Site& site, std::uint64_t aspect);
   bool piled_up(const Site& site, std::uint64_t aspect);
+  [[nodiscard]] bool counts_moments() const { return aimed_ && holding(); }
   void moment();
 
   Engine& engine_;

@@ -97,6 +97,12 @@ void SwarmFaults::pick_aim(Random& random, FaultKind kind, bool leads) {
   }
   // A kind with many sites would otherwise spend the whole budget before the others' first.
   left_[raw(kind)] = pick(random, {1, 1, 1, 2, 2, 6});
+  // Losses come in bursts, and a burst is what keeps a caller trying until a lease has run out.
+  if (kind == FaultKind::kDrop && !leads && random.one_in(6)) {
+    aim = Aim::kAtRetries;
+    one_in = 1;
+    left_[raw(kind)] = pick(random, {2, 3, 4});
+  }
 }
 
 bool SwarmFaults::is_aimed_at(const Offer& offer) const {
@@ -111,6 +117,8 @@ bool SwarmFaults::is_aimed_at(const Offer& offer) const {
       return site.actor == last_fault_.actor && site.step == last_fault_.step;
     case Aim::kAfterLastFault:
       return site.actor == last_fault_.actor;
+    case Aim::kAtRetries:
+      return last_fault_.actor != nullptr && site.actor->operation == last_fault_.actor->operation;
     case Aim::kAtContention:
       return offer.contended;
   }
