@@ -77,6 +77,14 @@ TEST(ScenarioFiles, SurviveBeingSavedInACounterexample) {
   }
 }
 
+TEST(OwnEffects, AMistakeInTheirSqlIsBadInputAndNoVerdict) {
+  Scenario world = scenario("payment").set("workload.effect", "custom");
+  world.effect_definition = {.schema = "CREATE TABLE t (id text)",
+                             .steps = {{.name = "write", .sql = "INSERT INTO t VALUES (‘a’)"}}};
+  EXPECT_THAT(refusal_of([&] { check_runs(world, strategy("dedupe-replay"), 10); }),
+              HasSubstr("‘a’"));
+}
+
 // These files were written by a released version. They are never regenerated.
 TEST(ReleasedFiles, OfVersion1StillOpen) {
   const std::string folder = IDEMSIM_SOURCE_DIR "/tests/harness/released/1/";

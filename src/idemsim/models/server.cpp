@@ -100,8 +100,7 @@ void ServerFiber::on_return(Frame& /*root*/) {
   if (failure == nullptr || failure->kind != Failure::Kind::kRejected) return;
   const bool bad_command =
       (failure->code == "ERR" || failure->code == "WRONGTYPE") && engine().faults.strikes().empty();
-  const bool bad_statement = failure->code.starts_with("42");
-  if (!bad_command && !bad_statement) return;
+  if (!bad_command && !is_mistake(failure->code)) return;
   engine().stop_on_defect(
       kException, server(), &actor(),
       fmt::format("{} failed with {}", path_of(actor()), quoted_text(failure->message)));

@@ -28,6 +28,9 @@ struct Cluster;
 inline constexpr std::string_view kUniqueViolation = "23505";
 inline constexpr std::string_view kLockNotAvailable = "55P03";
 
+// A syntax error or an unknown name, which no retry can mend.
+constexpr bool is_mistake(std::string_view sqlstate) { return sqlstate.starts_with("42"); }
+
 struct SqlResult : sql::Result {
   std::string_view effect_id;  // For a statement that is an effect with an id: "pay_1".
 };

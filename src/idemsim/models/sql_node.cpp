@@ -100,6 +100,12 @@ void SqlNode::complete(SqlCall& call) {
   SqlConnection& connection = *call.connection;
   const sql::Result& result = call.result;
   if (result.error != nullptr) {
+    // No strategy could hold, and none would be to blame.
+    if (call.business && is_mistake(result.error->sqlstate)) {
+      throw InputError(fmt::format("the effect's statement {} failed: {}",
+                                   quoted_text(call.statement->text),
+                                   printable(result.error->message)));
+    }
     call.failure = &engine().arena.make<Failure>(
         Failure{Failure::Kind::kRejected, result.error->message, result.error->sqlstate});
   } else {
