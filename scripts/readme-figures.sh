@@ -16,7 +16,7 @@ violated() {
 stem=$out/gc-pause.lock-cache.duplicate-effect
 violated check gc-pause --out "$out"
 violated replay "$stem.json" --out "$out"
-"$root/dev" run compare payment --out "$out" >/dev/null
+"$root/dev" run compare payment --runs 10000 --out "$out" >/dev/null
 
 install -D -m 644 "$stem.svg" "$root/docs/images/lock-expiry.svg"
 install -D -m 644 "$out/matrix.svg" "$root/docs/images/matrix.svg"
