@@ -85,6 +85,11 @@ TEST(OwnEffects, AMistakeInTheirSqlIsBadInputAndNoVerdict) {
               HasSubstr("‘a’"));
 }
 
+TEST(Set, TakesAHeadersPlaceholderAsText) {
+  const Scenario world = scenario("payment").set("service.headers.X-Key", "{key}");
+  EXPECT_THAT(world.service.headers, Contains(testing::Pair("X-Key", "{key}")));
+}
+
 // These files were written by a released version. They are never regenerated.
 TEST(ReleasedFiles, OfVersion1StillOpen) {
   const std::string folder = IDEMSIM_SOURCE_DIR "/tests/harness/released/1/";

@@ -65,10 +65,8 @@ Experiment Catalogue::experiment(Scenario base, const Arguments& arguments) cons
   const std::string in_file = base.strategy;
   apply_flags(base, arguments);
   if (arguments.effect) base.set("workload.effect", *arguments.effect, "--effect");
-  const std::string name = arguments.strategy.value_or(std::exchange(base.strategy, in_file));
-  if (name.empty())
-    throw InputError(
-        fmt::format("{} names no strategy; choose one with --strategy", quoted_text(base.name)));
+  std::string name = arguments.strategy.value_or(std::exchange(base.strategy, in_file));
+  if (name.empty()) name = "none";
   const Strategy& chosen =
       at_place(arguments.strategy ? "--strategy" : base.place_of("strategy.name"),
                [&]() -> const Strategy& { return strategy(name); });

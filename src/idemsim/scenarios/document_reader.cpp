@@ -234,10 +234,14 @@ Scenario& Scenario::set(std::string_view path, std::string_view value, std::stri
   if (keys.empty() || keys.size() > 8)
     throw InputError(
         fmt::format("{}: {} is not a key such as 'strategy.lease'", source, quoted_text(path)));
-  // Tables, lists and quoted text are as in TOML. A service's body is JSON, and stays as it is.
+  // Tables, lists and quoted text are as in TOML. A service's body and headers have braces of their
+  // own.
   const bool structured =
       value.starts_with('{') || value.starts_with('[') || value.starts_with('"');
-  if (structured && !same_name(path, "service.body")) {
+  const bool is_template =
+      same_name(path, "service.body") ||
+      (keys.size() == 3 && same_name(keys[0], "service") && same_name(keys[1], "headers"));
+  if (structured && !is_template) {
     document.root = parse_toml(fmt::format("value = {}", value), document.source).root["value"];
   }
   for (std::size_t i = keys.size(); i > 0; --i)
