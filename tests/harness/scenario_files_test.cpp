@@ -88,6 +88,8 @@ TEST(OwnEffects, AMistakeInTheirSqlIsBadInputAndNoVerdict) {
 TEST(Set, TakesAHeadersPlaceholderAsText) {
   const Scenario world = scenario("payment").set("service.headers.X-Key", "{key}");
   EXPECT_THAT(world.service.headers, Contains(testing::Pair("X-Key", "{key}")));
+  EXPECT_EQ(scenario("payment").set("service.headers.X-Key", "\"{key}\"").service.headers,
+            world.service.headers);
 }
 
 // These files were written by a released version. They are never regenerated.

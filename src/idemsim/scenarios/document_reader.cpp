@@ -238,9 +238,9 @@ Scenario& Scenario::set(std::string_view path, std::string_view value, std::stri
   // own.
   const bool structured =
       value.starts_with('{') || value.starts_with('[') || value.starts_with('"');
-  const bool is_template =
-      same_name(path, "service.body") ||
-      (keys.size() == 3 && same_name(keys[0], "service") && same_name(keys[1], "headers"));
+  const bool is_template = same_name(path, "service.body") ||
+                           (value.starts_with('{') && keys.size() == 3 &&
+                            same_name(keys[0], "service") && same_name(keys[1], "headers"));
   if (structured && !is_template) {
     document.root = parse_toml(fmt::format("value = {}", value), document.source).root["value"];
   }
