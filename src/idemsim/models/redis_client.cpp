@@ -63,7 +63,7 @@ RedisConnection& RedisClient::connection_to(std::uint32_t node) {
   RedisConnection** link = &connections_;
   while (*link != nullptr && (*link)->index != node) link = &(*link)->next;
   // As real clients do, leave a connection whose reply never came, and open another.
-  if (*link != nullptr && !(*link)->busy && !(*link)->broken) return **link;
+  if (*link != nullptr && (*link)->usable()) return **link;
   RedisConnection& fresh = target->connect(server_);
   fresh.index = node;
   if (*link != nullptr) fresh.next = (*link)->next;

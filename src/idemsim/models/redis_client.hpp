@@ -32,6 +32,8 @@ struct RedisConnection : redis::Session {
   std::uint32_t failovers_before = 0;
   bool busy = false;
   bool broken = false;
+
+  [[nodiscard]] bool usable() const { return !busy && !broken; }
 };
 
 class RedisCall final : public Call {
@@ -129,9 +131,9 @@ class RedisClient {
 
 inline void RedisAwaiter::start(Fiber& fiber) {
   if (call_->connection == nullptr) {
-    RedisConnection* last = client_->connections_;
-    const bool usable = last != nullptr && last->index == node_ && !last->busy && !last->broken;
-    call_->connection = usable ? last : &client_->connection_to(node_);
+    RedisConnection* first = client_->connections_;
+    const bool fits = first != nullptr && first->index == node_ && first->usable();
+    call_->connection = fits ? first : &client_->connection_to(node_);
   }
   call_->connection->busy = true;
   call_->to = call_->connection->endpoint;

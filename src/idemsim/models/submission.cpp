@@ -53,7 +53,6 @@ void Submission::begin_round() {
 
 void Submission::send() {
   using enum RequestMessage::Purpose;
-
   --attempts_left_;
   const Request* request = keyed_request();
   const RequestMessage::Purpose purpose = request == nullptr                        ? kIssueKey

@@ -15,7 +15,6 @@ std::string to_junit(const CheckResult& result, const ReplayCommand& replay_comm
     if (std::ranges::find(names, violation.property) == names.end())
       names.push_back(violation.property);
   }
-
   std::string cases;
   std::size_t errors = 0;
   for (const std::string& name : names) {

@@ -117,7 +117,6 @@ class EventQueue {
 
   Time now_{};
   Time far_time_ = kNever;
-
   std::array<std::uint64_t, kSlots / 64> occupied_{};
   std::vector<Far> far_;
   std::uint64_t far_count_ = 0;

@@ -130,10 +130,9 @@ void Fiber::check_for_endless_loop() {
 
 void Fiber::send_carefully(Call& call) {
   if (interrupted(call.site, call.business, continuation([this, &call] { send(call); }))) return;
-  const bool may_cancel = engine_.faults.armed().has(FaultKind::kCancel);
-  if (may_cancel && cancelled(call.site, Point::kBefore, call.business)) return;
+  if (cancelled(call.site, Point::kBefore, call.business)) return;
   send(call);
-  if (may_cancel) cancelled(call.site, Point::kRequest, call.business);
+  cancelled(call.site, Point::kRequest, call.business);
 }
 
 [[gnu::always_inline]] inline void Fiber::send(Call& call) {

@@ -35,7 +35,7 @@ bool Network::survives_faults(Message& message) {
   if (message.link == Link::kLossy) {
     Injector& faults = engine_.faults;
     if (Strike* strike = is_copy ? nullptr : faults.offer(FaultKind::kDrop, message.site, point)) {
-      drop(*strike, message);
+      if (engine_.tracing()) record_drop(*strike, message);
       return false;
     }
     if (Strike* strike =
@@ -50,8 +50,7 @@ bool Network::survives_faults(Message& message) {
   return !engine_.faults.armed().has(FaultKind::kDelay) || !delays(message, point);
 }
 
-void Network::drop(Strike& strike, Message& message) {
-  if (!engine_.tracing()) return;
+void Network::record_drop(Strike& strike, Message& message) {
   record(message, true);
   engine_.faults.describe(strike, *message.to, fmt::format("{} lost", leg_of(message)),
                           in_words(message) + " was lost");

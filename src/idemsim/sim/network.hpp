@@ -26,7 +26,7 @@ class Network {
 
  private:
   bool survives_faults(Message& message);
-  [[gnu::noinline]] void drop(Strike& strike, Message& message);
+  [[gnu::noinline]] void record_drop(Strike& strike, Message& message);
   [[gnu::noinline]] void duplicate(Strike& strike, Message& message);
   bool resets(Call& call, Point point);
   void partition(Message& message, Point point);

@@ -1,6 +1,6 @@
 // Behind a fault of two minutes, thirty retries can pile up that then all take the same steps. A
-// second fault at each of them, ending after each of them, multiplies an exhaustive search by a
-// thousand. Two are enough to race, so only the first two to take a step count.
+// second fault at each of them, ending after each of them, multiplies an exhaustive search many
+// times. Two are enough to race, so only the first two to take a step count.
 #pragma once
 
 #include <array>

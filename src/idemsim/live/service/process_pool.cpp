@@ -96,7 +96,7 @@ std::unique_ptr<PooledProcess> ProcessPool::acquire(InstantRedis& redis, std::ui
     process = std::make_unique<PooledProcess>(command_, seed, redis);
     time_starting_ += (std::chrono::steady_clock::now() - began) / Duration{1};
   }
-  if (pins_jobs_ && std::exchange(process->core, sched_getcpu()) != sched_getcpu())
+  if (const int core = sched_getcpu(); pins_jobs_ && std::exchange(process->core, core) != core)
     bring_along(process->conversation.process.child());
   process->conversation.process.clock().seed_randomness(mix(seed));
   process->conversation.attach(redis);
