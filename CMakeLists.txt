@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(
   idemsim
-  VERSION 0.1.0
+  VERSION 0.2.0
   DESCRIPTION "A deterministic simulator that checks idempotency strategies"
   LANGUAGES CXX)
 

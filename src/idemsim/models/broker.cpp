@@ -83,6 +83,7 @@ Broker::Broker(Cluster& cluster, const BrokerOptions& options)
 }
 
 void Broker::begin_run() {
+  engine().keep_hidden_state();
   std::ranges::fill(members_, Member{});
   for (std::size_t i = 0; i < queues_.size(); ++i) {
     queues_[i].log.clear();

@@ -1,6 +1,6 @@
 #include "idemsim/models/context.hpp"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include "idemsim/models/cluster.hpp"
 #include "idemsim/models/operations.hpp"
@@ -74,16 +74,21 @@ Job Context::spawn(std::string_view name, std::function<Task<>(Context&)> task) 
 }
 
 std::string Context::process_id() const {
-  return fmt::format("s{}.{}", server_.index() + 1, server_.condition().life);
+  const std::uint32_t life = server_.condition().life;
+  fiber_.learn(mix(server_.index(), life));
+  return fmt::format(FMT_COMPILE("s{}.{}"), server_.index() + 1, life);
 }
 
 std::uint32_t Context::thread_id() {
   if (thread_ == 0) thread_ = server_.take_thread();
+  fiber_.learn(thread_);
   return thread_;
 }
 
 std::uint32_t Context::worker_id() const {
-  return cluster_.options.shared_worker_id ? 0 : server_.index();
+  const std::uint32_t id = cluster_.options.shared_worker_id ? 0 : server_.index();
+  fiber_.learn(id);
+  return id;
 }
 
 }  // namespace idemsim

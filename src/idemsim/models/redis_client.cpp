@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "idemsim/models/redis/name_table.hpp"
 #include "idemsim/models/redis_node.hpp"
 #include "idemsim/models/server.hpp"
 #include "idemsim/sim/errors.hpp"
@@ -40,12 +41,12 @@ std::string RedisCall::describe() const {
 
 // Tokens differ between polls, so only the command and its key count.
 std::uint64_t RedisCall::signature() const {
-  std::uint64_t hash = hash_text(command[0]) + command.size();
+  std::uint64_t hash = redis::Name(command[0]).hash() + command.size();
   if (command.size() < 2) return hash;
   const bool script = command.size() > 3 && (command[0][0] | 0x20) == 'e' &&
                       command[0].size() > 1 && (command[0][1] | 0x20) == 'v';
   if (script) hash = mix(hash, command[1].size());
-  return mix(hash, hash_text(command[script ? 3 : 1]));
+  return redis::Name::scramble(hash, redis::Name(command[script ? 3 : 1]).hash());
 }
 
 std::uint32_t RedisClient::nodes() const {

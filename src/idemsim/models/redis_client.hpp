@@ -42,6 +42,9 @@ class RedisCall final : public Call {
 
   [[nodiscard]] std::string describe() const override;
   [[nodiscard]] std::uint64_t signature() const override;
+  [[nodiscard]] std::uint64_t amount_found() const override {
+    return reply ? 1 + reply.items().size() : 0;
+  }
 
   RedisConnection* connection = nullptr;
   redis::Arguments command;

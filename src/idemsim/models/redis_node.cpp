@@ -102,6 +102,7 @@ void RedisNode::offer_read_only(const RedisCall& call) {
   if (strike == nullptr) return;
   if (engine().tracing())
     engine().faults.describe(*strike, *this, "read-only", name() + " refused writes");
+  strike->node = this;
   store_->set_read_only(read_only_ = true);
   engine().faults.hold(*strike,
                        engine().event([this] { store_->set_read_only(read_only_ = false); }));

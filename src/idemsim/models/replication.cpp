@@ -54,6 +54,7 @@ Replication::Replication(Endpoint& master, std::uint32_t replicas)
 }
 
 void Replication::begin_run() {
+  if (has_replicas()) master_.engine().keep_hidden_state();
   std::ranges::fill(acknowledged_, 0);
   write_times_.clear();
   kept_.clear();

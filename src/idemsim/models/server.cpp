@@ -34,22 +34,32 @@ class HandlerFiber final : public ServerFiber, private Event {
 
   void on_end(bool returned) override {
     ServerFiber::on_end(returned);
-    if (!returned) return message_.abandon(engine());
+    if (!returned) return abandon();
     site_ = take_site(raw(status_) + 2U);
     life_ = server().condition().life;
     engine().faults.begin_response(actor());
     if (engine().faults.armed_at_step(false).empty() || !interrupted(site_, false, *this)) {
-      message_.respond(engine(), site_, status_, body_);
+      respond();
     } else if (server().condition().down) {
-      message_.abandon(engine());
+      abandon();
     }
   }
 
-  void fire(Engine& engine) override {
+  void fire(Engine& /*engine*/) override {
     const Condition& condition = server().condition();
-    if (condition.down || condition.life != life_) return message_.abandon(engine);
+    if (condition.down || condition.life != life_) return abandon();
     if (condition.paused) return server().defer(*this);
-    message_.respond(engine, site_, status_, body_);
+    respond();
+  }
+
+  void respond() {
+    if (StateKeys* states = engine().states()) states->ended(actor());
+    message_.respond(engine(), site_, status_, body_);
+  }
+
+  void abandon() {
+    if (StateKeys* states = engine().states()) states->ended(actor());
+    message_.abandon(engine());
   }
 
   RequestMessage& message_;
@@ -158,12 +168,15 @@ void Server::handle(RequestMessage& message) {
                            : message.purpose == kEvent  ? strategy.consumer
                                                         : strategy.handler;
   auto& fiber = engine().arena.make<HandlerFiber>(*this, message);
+  if (engine().states() != nullptr)
+    fiber.learn(hash_text(message.request->key) + raw(message.purpose));
   fiber.start(*handler(fiber.context, *message.request).release());
 }
 
 ServerFiber& Server::spawn(const Actor& actor, const Request* request,
                            std::function<Task<>(Context&)> task) {
   auto& fiber = engine().arena.make<HelperFiber>(*this, Fiber::Kind::kHelper, actor, request);
+  if (StateKeys* states = engine().states()) states->spawned(fiber.actor());
   fiber.start(*run_after(Duration(0), std::move(task), fiber.context).release());
   return fiber;
 }
@@ -175,6 +188,7 @@ void Server::start_background(const BackgroundTask& task, const Label& label, st
 }
 
 std::shared_ptr<void>& Server::memory_slot(const void* tag) {
+  engine().keep_hidden_state();
   const auto found = std::ranges::find(memory_, tag, [](const auto& slot) { return slot.first; });
   return found != memory_.end() ? found->second : memory_.emplace_back(tag, nullptr).second;
 }

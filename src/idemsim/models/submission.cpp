@@ -144,6 +144,7 @@ void Submission::on_response(Message& message) {
 void Submission::on_timeout() {
   if (engine().tracing()) engine().record(Record::Kind::kDeadline, node_, &actor_, "timed out");
   const Actor attempt(&actor_, kAttempt, sent_);
+  if (StateKeys* states = engine().states()) states->caller_timed_out(attempt.id);
   engine().faults.observed({&attempt, 0, kTimeoutAction, kTimeoutAction});
   retry(true);
 }

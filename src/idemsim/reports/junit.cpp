@@ -17,6 +17,7 @@ std::string to_junit(const CheckResult& result, const ReplayCommand& replay_comm
   }
   std::string cases;
   std::size_t errors = 0;
+  std::size_t skipped = 0;
   for (const std::string& name : names) {
     std::string body;
     if (const Violation* violation = result.find(name)) {
@@ -27,6 +28,9 @@ std::string to_junit(const CheckResult& result, const ReplayCommand& replay_comm
       ++errors;
       body = fmt::format(R"(<error message="inconclusive">{}</error>)",
                          escape_markup(fmt::format("{}", fmt::join(result.doubts, "\n"))));
+    } else if (result.was_thinned()) {
+      ++skipped;
+      body = fmt::format(R"(<skipped message="{}"/>)", escape_markup(why_unproved(result)));
     } else {
       body = fmt::format("<system-out>held in {}</system-out>",
                          escape_markup(searched_in_brief(result)));
@@ -40,8 +44,8 @@ std::string to_junit(const CheckResult& result, const ReplayCommand& replay_comm
 {2}  </testsuite>
 </testsuites>
 )",
-                     fmt::format(R"(tests="{}" failures="{}" errors="{}")", names.size(),
-                                 result.violations.size(), errors),
+                     fmt::format(R"(tests="{}" failures="{}" errors="{}" skipped="{}")",
+                                 names.size(), result.violations.size(), errors, skipped),
                      suite, cases);
 }
 

@@ -11,6 +11,7 @@ namespace {
 
 constexpr Format kResultFormat{"idemsim-result", 1};
 constexpr std::array<std::string_view, 3> kMethodNames{"random", "exhaustive", "replay"};
+constexpr std::array<std::string_view, 3> kMergingNames{"none", "same-history", "same-step"};
 
 std::string hex(std::uint64_t value) { return fmt::format("{:016x}", value); }
 
@@ -184,6 +185,8 @@ Json to_json(const CheckResult& result) {
                    {"notes", result.notes},
                    {"searched", write_bounds(result.bounds)},
                    {"exercised", write_exercised(result.tally)}});
+  if (result.tally.merging != Merging::kNone)
+    root["searched"]["merging"] = kMergingNames[raw(result.tally.merging)];
   for (const Violation& violation : result.violations)
     root["violations"].push_back(to_json(violation));
   if (const std::optional<LiveOutcome>& live = result.live) {
@@ -208,6 +211,10 @@ CheckResult read_shard(std::string_view text, const std::string& file) {
     result.tally.runs = count_at(root, "runs");
     result.tally.messages = count_at(root, "messages");
     result.tally.digest = hex_at(root, "digest");
+    result.tally.merging = static_cast<Merging>(
+        find_name("merging", root.at("searched").value("merging", "none"), kMergingNames));
+    if (result.was_thinned() && result.bounds.properties.empty())
+      throw InputError("it checks no property");
     read_exercised(root.at("exercised"), result.tally);
     read_shard_part(root.at("shard"), result);
     if ((root.at("verdict") == "violated") == result.candidates.empty())

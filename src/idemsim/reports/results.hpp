@@ -83,6 +83,8 @@ struct CheckResult {
 
   std::optional<LiveOutcome> live;
 
+  // If so, the properties that were not violated are not proved either.
+  [[nodiscard]] bool was_thinned() const { return tally.merging == Merging::kSameStep; }
   [[nodiscard]] const Violation* find(std::string_view property) const {
     for (const Violation& violation : violations) {
       if (violation.property == property) return &violation;

@@ -56,6 +56,8 @@ std::string what_was_searched(const CheckResult& result) {
         "a fault that lasts ends at its max, or just after any write, first read, timeout or "
         "expiry");
     row("Pile-ups", "of the retries that pile up and take the same step, the first two are tried");
+    if (result.tally.merging != Merging::kNone)
+      row("Merged", "of the plans that come to the same state, timing aside, the first goes on");
     row("Fixed", fmt::format("latencies and balancing, by seed {}", raw(bounds.seed)));
   }
   row("Fired", faults_fired(result));
@@ -107,12 +109,23 @@ std::string violations_text(const CheckResult& result, const ReplayCommand& repl
     counts.push_back(fmt::format("{} in {}", printable(violation.property),
                                  with_commas(violation.violating_runs)));
   }
-  return text + fmt::format("\nSearched {}{}: {}.\n", searched_in_brief(result),
-                            result.bounds.has_database ? ", on a model of PostgreSQL" : "",
-                            fmt::join(counts, ", "));
+  text += fmt::format("\nSearched {}{}: {}.\n", searched_in_brief(result),
+                      result.bounds.has_database ? ", on a model of PostgreSQL" : "",
+                      fmt::join(counts, ", "));
+  const bool some_unproved =
+      std::ranges::any_of(result.bounds.properties,
+                          [&](const std::string& name) { return result.find(name) == nullptr; });
+  return result.was_thinned() && some_unproved ? text + why_unproved(result) + "\n" : text;
 }
 
 }  // namespace
+
+std::string why_unproved(const CheckResult& result) {
+  return fmt::format(
+      "One fault already violates {}, so larger plans were thinned out. To prove another property, "
+      "check it alone with --property.",
+      printable(result.bounds.properties.front()));
+}
 
 std::string searched_in_brief(const CheckResult& result) {
   const Bounds& bounds = result.bounds;
@@ -124,7 +137,7 @@ std::string searched_in_brief(const CheckResult& result) {
     return fmt::format("{} from seed {}{}", counted(result.tally.runs, "run"), raw(bounds.seed),
                        shard);
   }
-  const bool whole = !result.tally.stopped() && !bounds.shard;
+  const bool whole = !result.tally.stopped() && !bounds.shard && !result.was_thinned();
   return fmt::format("{}{} of at most {}{}", whole ? "all " : "",
                      counted(result.tally.runs, "plan"), counted(bounds.faults_max, "fault"),
                      shard);

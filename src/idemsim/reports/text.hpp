@@ -17,6 +17,8 @@ std::string to_text(const Violation& violation, const CheckResult& result,
                     const ReplayCommand& replay_command);
 // "10,000 runs from seed 1"
 std::string searched_in_brief(const CheckResult& result);
+// Of a search that was thinned.
+std::string why_unproved(const CheckResult& result);
 
 // One word of a shell command.
 std::string shell_word(std::string_view text);

@@ -102,7 +102,7 @@ World::~World() {
   engine_.end_run();
   // Servers go before the stores that they use.
   while (!nodes_.empty()) nodes_.pop_back();
-  FramePool::trim();
+  BlockPool::trim();
 }
 
 template <class Node>

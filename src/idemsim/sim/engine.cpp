@@ -30,6 +30,9 @@ void Engine::begin_run(const RunSpec& spec) {
   result.clear();
   salt_ = mix(raw(spec.seed), 0);
   trace_ = spec.trace;
+  states_ = spec.states;
+  watched_ = trace_ != nullptr || states_ != nullptr;
+  if (states_ != nullptr) states_->begin_run(*this);
   events_max_ = std::min(options_.events_max, spec.events_max);
   calm_since_ = Time();
   alarm_ = calm_since_ + options_.settle;
@@ -46,6 +49,7 @@ void Engine::begin_run(const RunSpec& spec) {
 
 void Engine::end_run() {
   trace_ = nullptr;
+  states_ = nullptr;
   if (!std::exchange(running_, false)) return;
   for (Endpoint* node : endpoints_) node->end_run();
 }
@@ -88,6 +92,7 @@ bool Engine::ring(Time next_event) {
   if (first > next_event) return true;
   queue_.advance_to(std::max(first, now()));
   if (due != nullptr) {
+    if (states_ != nullptr) states_->deadline_at(*due);
     due->on_deadline();
   } else {
     faults.release_due();

@@ -17,6 +17,7 @@
 #include "idemsim/sim/network.hpp"
 #include "idemsim/sim/node_faults.hpp"
 #include "idemsim/sim/simulator.hpp"
+#include "idemsim/sim/state_keys.hpp"
 
 namespace idemsim {
 
@@ -76,7 +77,7 @@ class Engine {
     send(message);
   }
   void deliver(Message& message) {
-    if (tracing() || nodes.troubled() ||
+    if (watched_ || nodes.troubled() ||
         !(faults.armed() & Network::faults_on(message.link)).empty()) {
       network_.admit(message);
     } else {
@@ -121,6 +122,14 @@ class Engine {
   }
   Record& record(Record::Kind kind, const Endpoint& node, const Actor* actor, std::string text);
 
+  // Null unless the search wants to know which states the run comes to.
+  [[nodiscard]] StateKeys* states() const { return states_; }
+  // For a model with state that no step or write shows. The search then merges no more plans.
+  void keep_hidden_state() const {
+    if (states_ != nullptr) states_->go_blind();
+  }
+  [[nodiscard]] std::size_t node_count() const { return endpoints_.size(); }
+
   Arena arena;
   History history;
   Injector faults;
@@ -149,11 +158,13 @@ class Engine {
   std::uint64_t salt_ = 0;
   std::uint64_t events_max_ = 0;
   Trace* trace_ = nullptr;
+  StateKeys* states_ = nullptr;
   // No hold ends and no deadline passes before this. Both come before the events of their
   // millisecond.
   Time alarm_ = kNever;
   Time calm_since_{};
   std::uint32_t disturbances_ = 0;
+  bool watched_ = false;  // By a trace or by `states_`.
   bool running_ = false;
   bool stopped_ = false;
   std::vector<Endpoint*> endpoints_;

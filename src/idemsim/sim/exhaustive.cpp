@@ -1,118 +1,185 @@
-// Plans form a tree. A plan's children each add one decision after its last: a further fault, or an
-// earlier end for one that lasts. Decisions stand in the order of the run, so each plan occurs
-// once.
+// Shares out the tree of plans among threads and shards.
+//
+// Which of two plans that reach one state goes on must not depend on who gets there first. So each
+// process surveys the plans of one fault alone and in order, and sorts their second faults into
+// units. States are merged in the survey and within a unit, and never between units.
+#include <utility>
 #include <vector>
 
-#include "idemsim/sim/search.hpp"
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "idemsim/sim/plan_tree.hpp"
 
 namespace idemsim {
 namespace {
 
-struct Branch {
-  std::uint64_t chance;  // Which of the run's chances to decide something it takes.
-  Fault fault;           // The fault to add, unless `moment` is set.
-  std::size_t ended = 0;
-  std::uint32_t moment = 0;
+using GoOn = std::function<bool()>;
+
+// Second faults that strike the same victim, whose plans are the ones that may meet again.
+struct WorkUnit {
+  std::uint64_t name;
+  std::uint64_t group;
+  std::vector<std::pair<std::size_t, Branch>> second_faults;  // Each after a first, by its index.
 };
 
-// Follows a plan, and lists the decisions that could come after it.
-class Explorer final : public PlannedFaults {
+// As much of a survey as is kept in memory at once.
+struct Batch {
+  static constexpr std::size_t kSecondFaultsMax = 500'000;
+
+  std::vector<Fault> first_faults;
+  std::vector<WorkUnit> units;
+  boost::unordered_flat_map<std::uint64_t, std::size_t> unit_named;
+  std::size_t second_faults = 0;
+  std::size_t first_root = 0;
+};
+
+class ExhaustiveSearch {
  public:
-  Explorer(std::span<const Fault> plan, FaultKinds kinds, bool may_add, std::uint64_t last_chance)
-      : PlannedFaults(plan),
-        enabled_(kinds),
-        left_(plan.size()),
-        may_add_(may_add),
-        last_chance_(last_chance) {}
+  ExhaustiveSearch(const Search& search, std::uint32_t faults_max)
+      : search_(search), faults_max_(faults_max) {}
 
-  [[nodiscard]] FaultKinds wanted() const override {
-    return may_add_ || left_ > 0 ? enabled_ : FaultKinds();
+  Tally run() {
+    const bool states_are_seen = find_roots();
+    search_first_faults(search_, total_);
+    if (faults_max_ < 2 || total_.stopped()) return std::move(total_);
+    if (states_are_seen && search_.pruning.same_states) choose_merging();
+    for (faults_ = 2; faults_ <= faults_max_ && !total_.stopped(); ++faults_) survey();
+    return std::move(total_);
   }
-
-  bool decide(const Offer& offer, Decision& decision) override {
-    ++chances_;
-    if (left_ > 0 && PlannedFaults::decide(offer, decision)) {
-      --left_;
-      return true;
-    }
-    if (!may_add_ || offer.repeat || chances_ <= last_chance_) return false;
-    for (std::uint32_t choice = 0; choice < offer.choices; ++choice) {
-      branches.push_back(
-          {chances_, {offer.kind, offer.site.actor->id, offer.site.step, offer.point, choice}});
-    }
-    return false;
-  }
-
-  void could_end(std::size_t fault, std::uint32_t moment) override {
-    if (++chances_ > last_chance_) branches.push_back({chances_, {}, fault, moment});
-  }
-
-  std::vector<Branch> branches;
 
  private:
-  FaultKinds enabled_;
-  std::size_t left_;
-  bool may_add_;
-  std::uint64_t last_chance_;
-  std::uint64_t chances_ = 0;
-};
-
-// Counts the plans below one branch that have exactly `faults` faults.
-struct Descent {
-  const Search& search;
-  Simulator& simulator;
-  std::size_t faults;
-  std::uint64_t group;
-  Tally& tally;
-  const std::function<bool()>& go_on;
-  std::vector<Fault> plan;
-
-  std::vector<Branch> run(std::uint64_t last_chance) {
-    Explorer explorer(plan, search.faults.enabled(), plan.size() < faults, last_chance);
-    const RunResult& result =
-        simulator.run({.seed = search.seed, .faults = &explorer, .pruning = search.pruning});
-    if (plan.size() == faults)
-      tally.add(result, simulator, search.seed, {group, tally.runs_by_group[group]++});
-    return std::move(explorer.branches);
+  bool find_roots() {
+    const std::unique_ptr<Simulator> simulator = search_.make_simulator();
+    TreeWalk walk(search_, *simulator, {.faults_max = 1, .merging = Merging::kSameHistory});
+    if (faults_max_ > 0) roots_ = walk.roots();
+    next_group_ = 1 + roots_.size();
+    return !walk.blind();
   }
 
-  void take(const Branch& branch) {
-    if (!go_on()) return;
-    if (branch.moment == 0) {
-      plan.push_back(branch.fault);
-    } else {
-      plan[branch.ended].end = End{.moment = branch.moment};
-    }
-    for (const Branch& next : run(branch.chance)) take(next);
-    if (branch.moment == 0) {
-      plan.pop_back();
-    } else {
-      plan[branch.ended].end.reset();
-    }
+  // Counts the plans that have exactly `faults` faults.
+  TreeWalk::Options counting(std::size_t faults, std::uint64_t group, Simulator& simulator,
+                             Tally& tally, const GoOn& go_on) const {
+    const auto count = [=, this, &simulator, &tally](const std::vector<Fault>& plan,
+                                                     const RunResult& result) {
+      if (plan.size() == faults)
+        tally.add(result, simulator, search_.seed, {group, tally.runs_by_group[group]++});
+    };
+    return {faults, faults < 2 ? Merging::kNone : merging_, go_on, count};
   }
+
+  // The empty plan, and every plan of one fault.
+  void search_first_faults(const Search& search, Tally& total) const {
+    const auto search_root = [&](Simulator& simulator, std::uint64_t unit, Tally& tally,
+                                 const GoOn& go_on) {
+      const std::uint64_t group = search.shard.nth(unit);
+      TreeWalk walk(search, simulator,
+                    counting(group == 0 ? 0 : 1, group, simulator, tally, go_on));
+      std::vector<Fault> plan;
+      if (group == 0) {
+        walk.roots();
+      } else {
+        walk.take(plan, roots_[group - 1]);
+      }
+    };
+    search_in_units(search, search.shard.share_of(1 + roots_.size()), search_root, total,
+                    {0, faults_max_ < 2 ? 1.0 : 0.0});
+  }
+
+  void choose_merging() {
+    Tally of_all_shards;
+    const bool is_shared = search_.shard.count > 1;
+    if (is_shared && !search_.gravest.empty()) {
+      Search whole = search_;
+      whole.shard = {};
+      whole.on_progress = nullptr;
+      search_first_faults(whole, of_all_shards);
+      total_.stop_like(of_all_shards);
+    }
+    const bool settled = (is_shared ? of_all_shards : total_).violated.contains(search_.gravest);
+    total_.merging = merging_ = settled ? Merging::kSameStep : Merging::kSameHistory;
+  }
+
+  // Lists the second faults, and searches below them whenever a batch is full.
+  void survey() {
+    std::unique_ptr<Simulator> simulator = search_.make_simulator();
+    const auto go_on = [&] {
+      total_.interrupted |= search_.interrupted && search_.interrupted();
+      return !total_.stopped();
+    };
+    std::size_t root = 0;
+    const auto on_run = [&](const std::vector<Fault>&, const RunResult& result) {
+      total_.stop_like({.defect = result.defect, .cut_short = result.cut_short});
+    };
+    const auto on_second_fault = [&](const std::vector<Fault>& plan, const Branch& branch) {
+      add_to_batch(plan.front(), branch);
+      if (batch_.second_faults == Batch::kSecondFaultsMax) search_batch(root);
+    };
+    TreeWalk walk(search_, *simulator, {2, merging_, go_on, on_run, on_second_fault});
+    std::vector<Fault> plan;
+    batch_ = {};
+    for (; root < roots_.size(); ++root) walk.take(plan, roots_[root]);
+    // A world of real processes is costly to keep.
+    simulator.reset();
+    search_batch(root);
+  }
+
+  void add_to_batch(const Fault& first, const Branch& second) {
+    const std::uint64_t first_name = name_of(first);
+    if (batch_.first_faults.empty() || name_of(batch_.first_faults.back()) != first_name)
+      batch_.first_faults.push_back(first);
+    const std::uint64_t name = second.key == StateKey::kUnique ? first_name : mix(second.victim);
+    const auto [named, is_new] = batch_.unit_named.emplace(name, batch_.units.size());
+    if (is_new) batch_.units.push_back({name, next_group_++});
+    batch_.units[named->second].second_faults.emplace_back(batch_.first_faults.size() - 1, second);
+    ++batch_.second_faults;
+  }
+
+  static std::uint64_t name_of(const Fault& fault) {
+    const std::uint64_t site = mix(mix(raw(fault.actor), fault.step), raw(fault.point));
+    return mix(mix(mix(site, raw(fault.kind)), fault.choice), fault.end.value_or(End()).moment);
+  }
+
+  void search_batch(std::size_t roots_done) {
+    Batch batch = std::exchange(batch_, {.first_root = roots_done});
+    if (total_.stopped()) return;
+    // By name and not by place, so that shards agree though a real service's surveys differ.
+    std::erase_if(batch.units, [&](const WorkUnit& unit) {
+      return unit.name % search_.shard.count != search_.shard.index - 1;
+    });
+    const auto search_unit = [&](Simulator& simulator, std::uint64_t index, Tally& tally,
+                                 const GoOn& go_on) {
+      const WorkUnit& unit = batch.units[index];
+      TreeWalk walk(search_, simulator, counting(faults_, unit.group, simulator, tally, go_on));
+      std::vector<Fault> plan(1);
+      for (const auto& [first, second] : unit.second_faults) {
+        plan.front() = batch.first_faults[first];
+        walk.take(plan, second);
+      }
+    };
+    search_in_units(search_, batch.units.size(), search_unit, total_,
+                    {share_done(batch.first_root), share_done(roots_done)});
+  }
+
+  // Plans of fewer faults than the most are too few to count.
+  [[nodiscard]] double share_done(std::size_t roots_done) const {
+    if (faults_ < faults_max_ || roots_done == 0) return 0;
+    return static_cast<double>(roots_done) / static_cast<double>(roots_.size());
+  }
+
+  const Search& search_;
+  std::uint32_t faults_max_;
+  std::uint32_t faults_ = 1;  // Of the plans that are being counted.
+  Merging merging_ = Merging::kNone;
+  std::vector<Branch> roots_;
+  Batch batch_;
+  std::uint64_t next_group_ = 0;
+  Tally total_;
 };
 
 }  // namespace
 
 Tally search_exhaustively(const Search& search, std::uint32_t faults_max) {
-  Explorer first_faults({}, search.faults.enabled(), true, 0);
-  search.make_simulator()->run(
-      {.seed = search.seed, .faults = &first_faults, .pruning = search.pruning});
-  const std::vector<Branch>& roots = first_faults.branches;
-  const std::uint64_t groups = 1 + faults_max * roots.size();
-  return search_in_units(search, search.shard.share_of(groups),
-                         [&](Simulator& simulator, std::uint64_t unit, Tally& tally,
-                             const std::function<bool()>& go_on) {
-                           const std::uint64_t group = search.shard.nth(unit);
-                           Descent descent{
-                               search, simulator, group == 0 ? 0 : 1 + (group - 1) / roots.size(),
-                               group,  tally,     go_on};
-                           if (group == 0) {
-                             descent.run(0);
-                           } else {
-                             descent.take(roots[(group - 1) % roots.size()]);
-                           }
-                         });
+  return ExhaustiveSearch(search, faults_max).run();
 }
 
 }  // namespace idemsim

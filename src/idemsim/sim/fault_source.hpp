@@ -49,6 +49,8 @@ class FaultSource {
   // Only these kinds are offered. Asked when a run begins and after each fault.
   [[nodiscard]] virtual FaultKinds wanted() const = 0;
   virtual bool decide(const Offer& offer, Decision& decision) = 0;
+  // If not, Offer::repeat is not worked out.
+  [[nodiscard]] virtual bool minds_repeats() const { return true; }
   // A source that takes each offer by chance alone says so here, and is asked only when it would.
   [[nodiscard]] virtual const Lottery* lottery() const { return nullptr; }
   // The run's `fault`-th fault could end now, at its `moment`-th moment.
@@ -65,6 +67,7 @@ class PlannedFaults : public FaultSource {
   virtual ~PlannedFaults() = default;
 
   [[nodiscard]] FaultKinds wanted() const override { return kinds_; }
+  [[nodiscard]] bool minds_repeats() const override { return false; }
   bool decide(const Offer& offer, Decision& decision) override;
 
  private:

@@ -102,13 +102,18 @@ void Fiber::end(bool returned) {
   if (next_ != nullptr) next_->previous_ = previous_;
   std::exchange(root_, nullptr)->destroy();
   on_end(returned);
+  // A handler has one more step, its response.
+  if (kind_ != Kind::kHandler && engine_.states() != nullptr) engine_.states()->ended(actor_);
 }
 
 void Fiber::fail(const Failure& why) {
   awaited_ = nullptr;
+  learn(raw(why.kind));
   unwind(why);
   ready ? run() : finish();
 }
+
+void Fiber::report_step(const Site& site) { engine_.states()->stepped(site, process_); }
 
 void Fiber::check_for_endless_loop() {
   idle_since_step_ = step_;

@@ -49,11 +49,17 @@ class Fiber : public TaskStack {
     }
     if (!engine_.faults.aimed()) return {&actor_, step_, 0};
     if (engine_.faults.holding() && time_has_moved()) idle_since_step_ = step_;
-    return seen_.site(actor_, step_, engine_.faults.epoch(), signature);
+    const Site site = seen_.site(actor_, step_, engine_.faults.epoch(), signature);
+    if (engine_.states() != nullptr) report_step(site);
+    return site;
   }
   // The last step's number, for a fault that is no step of its own.
   [[nodiscard]] Site last_site() const { return {&actor_, step_, seen_.hash(), 1}; }
   void on_reply(Call& call);
+  // See StateKeys::learned.
+  void learn(std::uint64_t fact) const {
+    if (StateKeys* states = engine_.states()) states->learned(actor_, fact);
+  }
 
   [[nodiscard]] Process& process() const { return process_; }
   [[nodiscard]] Engine& engine() const { return engine_; }
@@ -86,6 +92,7 @@ class Fiber : public TaskStack {
   bool cancelled(const Site& site, Point point, bool business);
   bool begin_wait();
   void check_for_endless_loop();
+  void report_step(const Site& site);
   // Since the last call. A loop in which it has not can wait for no fault to end.
   bool time_has_moved() { return std::exchange(time_seen_, engine_.now()) != engine_.now(); }
   // An event that runs `action` unless the fiber has moved on, and not while the process is paused.

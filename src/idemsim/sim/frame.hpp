@@ -6,7 +6,7 @@
 #include <exception>
 #include <utility>
 
-#include "idemsim/sim/frame_pool.hpp"
+#include "idemsim/sim/block_pool.hpp"
 #include "idemsim/sim/message.hpp"
 
 namespace idemsim {
@@ -34,9 +34,9 @@ class Frame {
  public:
   // NOLINTNEXTLINE(misc-new-delete-overloads): a coroutine uses the sized form
   static void* operator new(std::size_t size) {
-    return just_allocated_ = FramePool::allocate(size);
+    return just_allocated_ = BlockPool::allocate(size);
   }
-  static void operator delete(void* frame, std::size_t size) { FramePool::release(frame, size); }
+  static void operator delete(void* frame, std::size_t size) { BlockPool::release(frame, size); }
 
   struct Return {
     static bool await_ready() noexcept { return false; }

@@ -8,9 +8,9 @@ namespace idemsim {
 
 namespace {
 
-// Aspects of a step, beside each kind of fault at each of its points.
-constexpr std::uint64_t kAsRead = 1 << 16;
-constexpr std::uint64_t kAsWrite = 2 << 16;
+// What makes a step a moment.
+constexpr std::uint64_t kAsRead = 0;
+constexpr std::uint64_t kAsWrite = 1;
 
 }  // namespace
 
@@ -24,12 +24,13 @@ void Injector::begin_run(FaultSource& source, bool aimed, Pruning pruning) {
   source_ = &source;
   lottery_ = source.lottery();
   aimed_ = aimed;
+  finds_repeats_ = aimed && source.minds_repeats();
   pruning_ = pruning;
   offered_ = {};
   responding_ = nullptr;
+  next_epoch();
   epoch_ = 0;
-  ++stamp_;
-  pile_ups_.forget();
+  forget_pile_ups();
   strikes_.clear();
   holds_.clear();
   arm(source.wanted());
@@ -50,8 +51,11 @@ Strike* Injector::ask(FaultKind kind, const Site& site, Point point, std::uint32
     offer.contended = operation != OperationId::kNone && engine_.history[operation].running > 1;
     offer.responding =
         kind == FaultKind::kDrop ? point == Point::kReply : site.actor == responding_;
+  }
+  if (finds_repeats_) {
     const std::uint64_t aspect = std::uint64_t{raw(kind)} << 8 | raw(point);
-    offer.repeat = (pruning_.repeated_sites && seen_before(site, aspect)) || piled_up(site, aspect);
+    offer.repeat = (pruning_.repeated_sites && sites_.polls.repeats(site, aspect)) ||
+                   piled_up(sites_, site, aspect);
   }
   Decision decision;
   if (!source_->decide(offer, decision)) [[likely]] {
@@ -65,9 +69,10 @@ Strike* Injector::ask(FaultKind kind, const Site& site, Point point, std::uint32
   auto& strike =
       engine_.arena.make<Strike>(Strike{offer, decision, strikes_.size(), engine_.now()});
   strikes_.push_back(&strike);
+  if (StateKeys* states = engine_.states()) states->struck(strike);
   arm(source_->wanted());
   next_epoch();
-  pile_ups_.forget();
+  forget_pile_ups();
   engine_.postpone_settling();
   return &strike;
 }
@@ -79,6 +84,7 @@ void Injector::hold(Strike& strike, Event& release) {
   const bool counting = !end.count_from_expiry && !spec.duration;
   holds_.push_back({&strike, &release, now + end.after, now + spec.longest(), 0, kNever, counting});
   engine_.expect_deadline(now + end.after);
+  if (StateKeys* states = engine_.states()) states->hold_began(strike);
 }
 
 Duration Injector::size_of(Strike& strike) const {
@@ -97,35 +103,35 @@ void Injector::describe(Strike& strike, const Endpoint& node, std::string text,
 
 void Injector::next_epoch() {
   ++epoch_;
-  ++stamp_;
+  sites_.polls.forget();
+  moments_.polls.forget();
 }
 
-// A collision forgets an entry, which only makes the search try something twice.
-bool Injector::seen_before(const Site& site, std::uint64_t aspect) {
-  const std::uint64_t signature =
-      mix(std::uint64_t{raw(site.actor->operation)} << 32 | site.situation, aspect);
-  Seen& slot = seen_[signature % seen_.size()];
-  const bool seen = slot.signature == signature && slot.stamp == stamp_;
-  slot = {signature, stamp_};
-  return seen;
+void Injector::forget_pile_ups() {
+  sites_.pile_ups.forget();
+  moments_.pile_ups.forget();
 }
 
-bool Injector::piled_up(const Site& site, std::uint64_t aspect) {
-  return pruning_.pile_ups && site.action != 0 && !pile_ups_.is_among_first(site, aspect);
+bool Injector::piled_up(Repeats& repeats, const Site& site, std::uint64_t aspect) const {
+  return pruning_.pile_ups && site.action != 0 && !repeats.pile_ups.is_among_first(site, aspect);
 }
 
 void Injector::changed(const Site& cause) {
+  if (StateKeys* states = engine_.states()) states->wrote(cause);
   next_epoch();
-  if (counts_moments() && !piled_up(cause, kAsWrite)) moment();
+  if (counts_moments() && !piled_up(moments_, cause, kAsWrite)) moment();
 }
 
 void Injector::observed(const Site& step) {
-  if (!counts_moments() || (seen_before(step, kAsRead) && pruning_.repeated_moments)) return;
-  if (!piled_up(step, kAsRead)) moment();
+  if (StateKeys* states = engine_.states()) states->read(step);
+  if (!counts_moments() || (pruning_.repeated_moments && moments_.polls.repeats(step, kAsRead)))
+    return;
+  if (!piled_up(moments_, step, kAsRead)) moment();
 }
 
 void Injector::expired() {
-  pile_ups_.forget();
+  if (StateKeys* states = engine_.states()) states->expired();
+  forget_pile_ups();
   for (Hold& hold : holds_) hold.counting |= hold.strike->decision.end.count_from_expiry;
   changed();
   engine_.on_expiry();
@@ -141,6 +147,7 @@ void Injector::moment() {
     if (hold.moments != hold.strike->decision.end.moment) continue;
     hold.ends = just_after;
     engine_.expect_deadline(just_after);
+    if (StateKeys* states = engine_.states()) states->hold_ends(*hold.strike);
   }
 }
 
@@ -164,6 +171,7 @@ void Injector::release_due() {
   if (due == holds_.end()) return;
   const Hold hold = *due;
   holds_.erase(due);
+  if (StateKeys* states = engine_.states()) states->hold_ends(*hold.strike);
   hold.strike->length = now - hold.strike->began;
   if (hold.strike->record != kNoRecord) {
     Record& record = engine_.trace()->records[hold.strike->record];
@@ -171,7 +179,7 @@ void Injector::release_due() {
     record.lasts = true;
   }
   next_epoch();
-  pile_ups_.forget();
+  forget_pile_ups();
   engine_.postpone_settling();
   hold.release->fire(engine_);
   engine_.on_release();

@@ -5,14 +5,13 @@
 // been seen before is neither a new moment nor a new site.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
 
 #include "idemsim/sim/event_queue.hpp"
 #include "idemsim/sim/fault_source.hpp"
-#include "idemsim/sim/pile_ups.hpp"
+#include "idemsim/sim/repeats.hpp"
 #include "idemsim/sim/trace.hpp"
 
 namespace idemsim {
@@ -27,6 +26,10 @@ struct Strike {
   Time began;
   std::optional<Duration> length;  // Known once a fault that lasts is over.
   RecordIndex record = kNoRecord;
+  // Set by a fault that lasts and holds up a whole node, before its hold begins.
+  const Endpoint* node = nullptr;
+  bool cuts_inbound = false;
+  bool cuts_outbound = false;
 
   [[nodiscard]] std::uint32_t choice() const { return decision.choice; }
 };
@@ -37,6 +40,8 @@ struct Pruning {
   bool repeated_moments = true;
   // Retries pile up behind a long fault, and then each takes the same steps. See PileUps.
   bool pile_ups = true;
+  // Of the plans that reach one state, only the first goes on. See StateKeys.
+  bool same_states = true;
 };
 
 class Injector {
@@ -103,16 +108,16 @@ class Injector {
     Time last_moment;
     bool counting;
   };
-  struct Seen {
-    std::uint64_t signature;
-    std::uint64_t stamp;
+  struct Repeats {
+    Polls polls;
+    PileUps pile_ups;
   };
 
   Strike* ask(FaultKind kind, const Site& site, Point point, std::uint32_t choices);
   void arm(FaultKinds kinds);
   void next_epoch();
-  bool seen_before(const Site& site, std::uint64_t aspect);
-  bool piled_up(const Site& site, std::uint64_t aspect);
+  void forget_pile_ups();
+  bool piled_up(Repeats& repeats, const Site& site, std::uint64_t aspect) const;
   [[nodiscard]] bool counts_moments() const { return aimed_ && holding(); }
   void moment();
 
@@ -126,14 +131,14 @@ class Injector {
   FaultKinds armed_outside_business_;
   FaultKinds offered_;
   bool aimed_ = false;
+  bool finds_repeats_ = false;
   Pruning pruning_;
   std::uint32_t epoch_ = 0;
-  // Moves with the epoch and never restarts, so that `seen_` needs no clearing.
-  std::uint64_t stamp_ = 0;
   std::vector<Strike*> strikes_;
   std::vector<Hold> holds_;
-  std::array<Seen, 1024> seen_{};
-  PileUps pile_ups_;
+  // Kept apart, so that moments are numbered alike whichever kinds of fault are offered.
+  Repeats sites_;
+  Repeats moments_;
 };
 
 }  // namespace idemsim

@@ -22,6 +22,7 @@ std::string_view leg_of(const Message& message) { return message.is_reply ? "rep
 }  // namespace
 
 void Network::admit(Message& message) {
+  if (StateKeys* states = engine_.states()) states->arriving(message);
   if (message.stage != Message::Stage::kCleared && !survives_faults(message)) return;
   if (!reaches_receiver(message)) return;
   if (engine_.tracing()) record(message, false);
@@ -63,7 +64,7 @@ void Network::duplicate(Strike& strike, Message& message) {
   }
   Message& copy = *message.clone(engine_.arena);
   copy.stage = Message::Stage::kCopied;
-  engine_.faults.hold(strike, copy);
+  hold(strike, copy);
 }
 
 bool Network::resets(Call& call, Point point) {
@@ -90,7 +91,7 @@ bool Network::resets(Call& call, Point point) {
     auto& late = static_cast<Call&>(*call.clone(engine_.arena));
     late.fiber = nullptr;
     late.link = Link::kStream;
-    engine_.faults.hold(*strike, late);
+    hold(*strike, late);
   }
   store.connection_lost(call);
   call.failure = &kConnectionLost;
@@ -121,8 +122,13 @@ bool Network::delays(Message& message, Point point) {
                             fmt::format("'{}' delayed", printable(message.describe(), 40)),
                             in_words(message) + " was delayed");
   }
-  engine_.faults.hold(*strike, message);
+  hold(*strike, message);
   return true;
+}
+
+void Network::hold(Strike& strike, Message& message) {
+  engine_.faults.hold(strike, message);
+  if (StateKeys* states = engine_.states()) states->held(message);
 }
 
 bool Network::reaches_receiver(Message& message) {
@@ -132,14 +138,17 @@ bool Network::reaches_receiver(Message& message) {
   if (to.condition_.cut_inbound > 0) cut = &to;
   if (cut != nullptr && message.link != Link::kLossy) {
     cut->after_partition_.push(message);
+    if (StateKeys* states = engine_.states()) states->held(message, cut);
     return false;
   }
   if (cut != nullptr || to.condition_.down) {
     if (engine_.tracing()) record(message, true);
     return false;
   }
-  if (to.condition_.paused) to.defer(message);
-  return !to.condition_.paused;
+  if (!to.condition_.paused) return true;
+  to.defer(message);
+  if (StateKeys* states = engine_.states()) states->held(message, &to);
+  return false;
 }
 
 void Network::record(Message& message, bool lost) {

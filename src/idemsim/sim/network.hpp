@@ -31,6 +31,7 @@ class Network {
   bool resets(Call& call, Point point);
   void partition(Message& message, Point point);
   bool delays(Message& message, Point point);
+  void hold(Strike& strike, Message& message);
   bool reaches_receiver(Message& message);
   [[gnu::noinline]] void record(Message& message, bool lost);
 

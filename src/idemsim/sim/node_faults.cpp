@@ -70,6 +70,7 @@ void NodeFaults::crash(Strike& strike, Endpoint& node) {
 void NodeFaults::pause(Strike& strike, Endpoint& node, Event& then) {
   if (engine_.tracing())
     engine_.faults.describe(strike, node, "paused", node.name() + " was paused");
+  strike.node = &node;
   node.condition_.paused = true;
   node.defer(then);
   announce(node);
@@ -87,6 +88,9 @@ void NodeFaults::cut(Strike& strike, Endpoint& node, bool inbound, bool outbound
     if (inbound != outbound) how += inbound ? " from receiving" : " from sending";
     engine_.faults.describe(strike, node, how, fmt::format("{} was {}", node.name(), how));
   }
+  strike.node = &node;
+  strike.cuts_inbound = inbound;
+  strike.cuts_outbound = outbound;
   if (inbound) ++node.condition_.cut_inbound;
   if (outbound) ++node.condition_.cut_outbound;
   announce(node);

@@ -7,8 +7,8 @@
 #include <thread>
 #include <vector>
 
+#include "idemsim/sim/block_pool.hpp"
 #include "idemsim/sim/crash_note.hpp"
-#include "idemsim/sim/frame_pool.hpp"
 
 namespace idemsim {
 namespace {
@@ -32,7 +32,7 @@ class OrderedWork {
       }
     }
     worker = nullptr;
-    FramePool::trim();
+    BlockPool::trim();
   }
 
   void rethrow() const {

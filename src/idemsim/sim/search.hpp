@@ -29,6 +29,8 @@ struct Search {
   Shard shard;
   std::uint32_t jobs = 0;
   Pruning pruning;
+  // Once one fault violates this property the verdict is known, and larger plans are merged more.
+  std::string_view gravest;
   // Asked before each run, from every thread.
   std::function<bool()> interrupted;
   // Called under a lock. `done` is the share of the search that is over, from 0 to 1.
@@ -42,10 +44,17 @@ Tally search_randomly(const Search& search, std::uint64_t runs);
 // the seed. A fault that lasts is tried to its `max`, and to just after each moment before that.
 Tally search_exhaustively(const Search& search, std::uint32_t faults_max);
 
-// Runs units of a search, each on some thread's simulator, and adds up their tallies in order.
+// Runs units of a search, each on some thread's simulator, and adds their tallies to `total` in
+// order.
 using UnitSearch =
     std::function<void(Simulator&, std::uint64_t unit, Tally&, const std::function<bool()>& go_on)>;
-Tally search_in_units(const Search& search, std::uint64_t units, const UnitSearch& search_unit);
+// The shares of the whole search that are over before and after some of its units.
+struct Stretch {
+  double from = 0;
+  double to = 1;
+};
+void search_in_units(const Search& search, std::uint64_t units, const UnitSearch& search_unit,
+                     Tally& total, Stretch stretch = {});
 
 // How many runs make a unit that is long enough to hand to a thread, and short enough to share out.
 std::uint64_t runs_per_unit(std::uint64_t runs, std::uint32_t operations, std::uint32_t jobs);

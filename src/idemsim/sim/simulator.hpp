@@ -16,6 +16,8 @@
 
 namespace idemsim {
 
+class StateKeys;
+
 // Findings about the strategy's own code, reported like properties. The first one ends a search.
 inline constexpr std::string_view kException = "exception";
 inline constexpr std::string_view kEndlessLoop = "endless-loop";
@@ -33,6 +35,7 @@ struct RunSpec {
   bool aimed = true;
   Pruning pruning{.pile_ups = false};
   Trace* trace = nullptr;
+  StateKeys* states = nullptr;
   std::uint64_t events_max = UINT64_MAX;  // If below the world's own limit.
 };
 

@@ -51,9 +51,8 @@ Tally& Tally::operator+=(const Tally& other) {
   messages += other.messages;
   digest += other.digest;
   exercised += other.exercised;
-  defect |= other.defect;
-  cut_short |= other.cut_short;
-  interrupted |= other.interrupted;
+  merging = std::max(merging, other.merging);
+  stop_like(other);
   reached.insert(other.reached.begin(), other.reached.end());
   for (const auto& [group, count] : other.runs_by_group) runs_by_group[group] += count;
   for (const auto& [property, theirs] : other.violated) {
@@ -64,6 +63,12 @@ Tally& Tally::operator+=(const Tally& other) {
     }
   }
   return *this;
+}
+
+void Tally::stop_like(const Tally& other) {
+  defect |= other.defect;
+  cut_short |= other.cut_short;
+  interrupted |= other.interrupted;
 }
 
 std::uint64_t Tally::runs_until(Position position) const {

@@ -10,11 +10,12 @@
 #include <vector>
 
 #include "idemsim/sim/simulator.hpp"
+#include "idemsim/sim/state_keys.hpp"
 
 namespace idemsim {
 
 // A run's place in the whole search, whichever shard or thread it fell to. A random search has one
-// group; an exhaustive one has a group for each number of faults and first fault.
+// group; an exhaustive one has a group for each unit of its work.
 struct Position {
   std::uint64_t group = 0;
   std::uint64_t index = 0;
@@ -49,6 +50,7 @@ struct Tally {
   std::map<std::string, PropertyTally, std::less<>> violated;
   std::set<std::string, std::less<>> reached;
   std::map<std::uint64_t, std::uint64_t> runs_by_group;  // Of an exhaustive search.
+  Merging merging = Merging::kNone;                      // Among its plans of two or more faults.
   bool defect = false;
   bool cut_short = false;    // A run hit the limit on events.
   bool interrupted = false;  // By the user or the time budget.
@@ -56,6 +58,8 @@ struct Tally {
   // `simulator` has just given `result`.
   void add(const RunResult& result, const Simulator& simulator, Seed seed, Position position);
   Tally& operator+=(const Tally& other);
+  // Takes over only its reasons to stop.
+  void stop_like(const Tally& other);
 
   [[nodiscard]] bool stopped() const { return defect || cut_short || interrupted; }
   // How many runs the whole search takes to get there, that one included.

@@ -41,6 +41,7 @@ ServiceNode::ServiceNode(Cluster& cluster, std::uint32_t index, ProcessPool& poo
 
 // The first server begins first, and chooses for all.
 void ServiceNode::begin_run() {
+  engine().keep_hidden_state();
   const auto& first = static_cast<const ServiceNode&>(*cluster_.servers.front());
   tag_ = &first == this ? pool_.next_tag() : first.tag_;
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 namespace idemsim {
 namespace {
@@ -76,7 +76,7 @@ Task<> renew_for_ever(Context& ctx, std::string lock, std::string owner, Duratio
 RedissonLock::RedissonLock(Context& ctx, std::string name, Lease lease)
     : ctx_(ctx),
       name_(std::move(name)),
-      owner_(fmt::format("{}:{}", ctx.process_id(), ctx.thread_id())),
+      owner_(fmt::format(FMT_COMPILE("{}:{}"), ctx.process_id(), ctx.thread_id())),
       lease_(lease) {}
 
 Task<std::optional<Duration>> RedissonLock::try_acquire() {
@@ -101,7 +101,8 @@ Task<bool> RedissonLock::try_lock(Duration wait) {
     if (!left) co_return true;
     if (ctx_.steady_now() >= deadline) break;
     if (unlocked == nullptr) {
-      unlocked = co_await ctx_.redis.subscribe(fmt::format("redisson_lock__channel:{{{}}}", name_));
+      unlocked = co_await ctx_.redis.subscribe(
+          fmt::format(FMT_COMPILE("redisson_lock__channel:{{{}}}"), name_));
     } else {
       // An expiry publishes nothing, so each waiter also has a timer.
       co_await Context::wait(*unlocked, std::min(*left, deadline - ctx_.steady_now()));

@@ -1,12 +1,14 @@
 #include "idemsim/models/redis/interpreter.hpp"
 
-#include <cstdlib>
+#include <algorithm>
+#include <cstring>
 #include <new>
 #include <string>
 
 #include <fmt/core.h>
 
 #include "idemsim/models/redis/commands.hpp"
+#include "idemsim/sim/block_pool.hpp"
 #include "idemsim/sim/errors.hpp"
 
 namespace idemsim::redis {
@@ -206,7 +208,7 @@ void* Interpreter::allocate(void* self, void* block, std::size_t old_size, std::
   Interpreter& interpreter = *static_cast<Interpreter*>(self);
   if (new_size == 0) {
     interpreter.bytes_ -= old_size;
-    std::free(block);
+    if (block != nullptr) BlockPool::release(block, old_size);
     return nullptr;
   }
   if (interpreter.running_ && new_size > old_size &&
@@ -215,8 +217,12 @@ void* Interpreter::allocate(void* self, void* block, std::size_t old_size, std::
     lua_sethook(interpreter.lua_.get(), on_step_limit, LUA_MASKCOUNT, 1);
     return nullptr;
   }
-  void* moved = block == nullptr ? std::malloc(new_size) : std::realloc(block, new_size);
-  if (moved != nullptr) interpreter.bytes_ += new_size - old_size;
+  void* moved = BlockPool::allocate(new_size);
+  if (block != nullptr) {
+    std::memcpy(moved, block, std::min(old_size, new_size));
+    BlockPool::release(block, old_size);
+  }
+  interpreter.bytes_ += new_size - old_size;
   return moved;
 }
 

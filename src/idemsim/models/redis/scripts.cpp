@@ -1,5 +1,6 @@
 #include "idemsim/models/redis/scripts.hpp"
 
+#include <array>
 #include <deque>
 
 #include <boost/unordered/unordered_flat_map.hpp>
@@ -17,13 +18,27 @@ struct Scripts::Compiled {
   struct Hash {
     std::size_t operator()(std::string_view text) const { return Name(text).hash(); }
   };
-  using Index = boost::unordered_flat_map<std::string_view, Script*, Hash>;
+  using Index = boost::unordered_flat_map<std::string_view, Source*, Hash>;
 
   explicit Compiled(Server& server) : interpreter(server) {}
+
+  Source& find_or_compile(std::string_view body) {
+    if (const auto found = by_body.find(body); found != by_body.end()) return *found->second;
+    const int function = interpreter.compile(body);
+    Source& source = sources.emplace_back();
+    source.body = body;
+    source.script = {sha1_hex(body), function};
+    source_bytes += sizeof source + body.size();
+    by_sha.emplace(source.script.sha, &source);
+    by_body.emplace(source.body, &source);
+    return source;
+  }
 
   Interpreter interpreter;
   std::deque<Source> sources;
   std::size_t source_bytes = 0;
+  // By the length of the body, which tells most scripts apart with no need to hash them.
+  std::array<Source*, 64> recent{};
   Index by_body;
   Index by_sha;
 };
@@ -46,26 +61,19 @@ void Scripts::reset() {
 
 const Script& Scripts::load(std::string_view body) {
   if (!compiled_) compiled_ = std::make_unique<Compiled>(server_);
-  auto found = compiled_->by_body.find(body);
-  if (found == compiled_->by_body.end()) {
-    const int function = compiled_->interpreter.compile(body);
-    Compiled::Source& source = compiled_->sources.emplace_back();
-    source.body = body;
-    source.script = {sha1_hex(body), function};
-    compiled_->source_bytes += sizeof source + body.size();
-    compiled_->by_sha.emplace(source.script.sha, &source.script);
-    found = compiled_->by_body.emplace(source.body, &source.script).first;
-  }
-  found->second->loaded_in = generation_;
-  return *found->second;
+  Compiled::Source*& source = compiled_->recent[body.size() % compiled_->recent.size()];
+  if (source == nullptr || source->body != body) source = &compiled_->find_or_compile(body);
+  source->script.loaded_in = generation_;
+  return source->script;
 }
 
 const Script* Scripts::find(std::string_view sha) const {
   if (!compiled_) return nullptr;
   auto found = compiled_->by_sha.find(sha);
   if (found == compiled_->by_sha.end()) found = compiled_->by_sha.find(lower_case(sha));
-  if (found == compiled_->by_sha.end() || found->second->loaded_in != generation_) return nullptr;
-  return found->second;
+  if (found == compiled_->by_sha.end() || found->second->script.loaded_in != generation_)
+    return nullptr;
+  return &found->second->script;
 }
 
 Reply Scripts::run(const Script& script, Arguments keys, Arguments values, bool may_write) {

@@ -1,4 +1,5 @@
-// Recycles coroutine frames, so that a request allocates nothing once its thread has warmed up.
+// Recycles coroutine frames and Lua objects, so that a request allocates nothing once its thread
+// has warmed up.
 #pragma once
 
 #include <array>
@@ -7,16 +8,16 @@
 #include <utility>
 
 #if defined(__SANITIZE_ADDRESS__)
-#define IDEMSIM_RECYCLE_FRAMES false
+#define IDEMSIM_RECYCLE_BLOCKS false
 #elif defined(__has_feature)
-#define IDEMSIM_RECYCLE_FRAMES !__has_feature(address_sanitizer)
+#define IDEMSIM_RECYCLE_BLOCKS !__has_feature(address_sanitizer)
 #else
-#define IDEMSIM_RECYCLE_FRAMES true
+#define IDEMSIM_RECYCLE_BLOCKS true
 #endif
 
 namespace idemsim {
 
-class FramePool {
+class BlockPool {
  public:
   static void* allocate(std::size_t size) {
     const std::size_t index = size / kStep;
@@ -24,17 +25,17 @@ class FramePool {
     return std::exchange(free_[index], free_[index]->next);
   }
 
-  static void release(void* frame, std::size_t size) {
+  static void release(void* block, std::size_t size) {
     const std::size_t index = size / kStep;
-    // AddressSanitizer can only see a use after free if the frame is really freed.
-    if (index >= kSizes || !(IDEMSIM_RECYCLE_FRAMES)) {
-      ::operator delete(frame);
+    // AddressSanitizer can only see a use after free if the block is really freed.
+    if (index >= kSizes || !(IDEMSIM_RECYCLE_BLOCKS)) {
+      ::operator delete(block);
     } else {
-      free_[index] = new (frame) Free{free_[index]};
+      free_[index] = new (block) Free{free_[index]};
     }
   }
 
-  // Returns this thread's spare frames to the system.
+  // Returns this thread's spare blocks to the system.
   static void trim() {
     for (Free*& list : free_) {
       while (list != nullptr) ::operator delete(std::exchange(list, list->next));

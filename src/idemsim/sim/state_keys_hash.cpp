@@ -1,0 +1,157 @@
+// Makes keys of what StateKeys has kept. Whatever a key leaves out, the search takes to be alike.
+#include <algorithm>
+#include <bit>
+
+#include "idemsim/sim/engine.hpp"
+#include "idemsim/sim/state_keys.hpp"
+
+namespace idemsim {
+namespace {
+
+// Two tasks or messages that are alike can race. A third adds nothing, as with pile-ups.
+constexpr std::size_t kAlikeCounted = 2;
+
+// 0 for under a second, and then one more each time it doubles.
+std::uint64_t scale_of(Duration duration) {
+  return std::bit_width(static_cast<std::uint64_t>(duration / std::chrono::seconds(1)));
+}
+
+}  // namespace
+
+StateKey StateKeys::key_of(const Offer& offer) {
+  if (blind_) return StateKey::kUnique;
+  const Task* task = find(offer.site.actor);
+  std::uint64_t key = mix(state(offer.site.actor), task != nullptr ? with_neighbours(*task) : 0);
+  key = mix(mix(key, raw(offer.site.actor->operation)), offer.site.action);
+  return StateKey{mix(mix(mix(key, raw(offer.kind)), raw(offer.point)), offer.choices)};
+}
+
+// It is the state without that fault, so a delay, a stall and a partition can all lead to one.
+StateKey StateKeys::key_of_end(std::size_t fault) {
+  if (blind_) return StateKey::kUnique;
+  ending_ = engine_->faults.strikes()[fault];
+  const StateKey key{state(last_seen_by_store_)};
+  ending_ = nullptr;
+  return key;
+}
+
+std::uint64_t StateKeys::victim_of(const Offer& offer) {
+  const Task* task = find(offer.site.actor);
+  if (task == nullptr) return offer.site.action;
+  return by_history() ? task->history : task->step;
+}
+
+std::uint64_t StateKeys::state(const Actor* acting) {
+  std::uint64_t hash = mix(stores(), engine_->faults.strikes().size());
+  hash = mix(hash, tasks(acting));
+  hash = mix(hash, held_messages());
+  hash = mix(hash, open_faults());
+  return mix(hash, outcome());
+}
+
+std::uint64_t StateKeys::stores() const {
+  std::uint64_t sum = 0;
+  for (const std::uint64_t part : by_history() ? store_histories_ : writes_) sum += mix(part);
+  // A lease that is a timestamp in a row runs out with no write to show it.
+  if (by_history()) return mix(sum, scale_of(engine_->now() - last_write_));
+  return mix(sum, writes_.empty() ? 0 : writes_.back());
+}
+
+std::uint64_t StateKeys::tasks(const Actor* acting) {
+  const auto is_struck = [&](const Task& task) {
+    return std::ranges::any_of(
+        holds_, [&](const Strike* hold) { return hold->offer.site.actor == task.actor; });
+  };
+  for (const Task& task : tasks_) {
+    const bool told_apart = by_history() || task.actor == acting || is_struck(task);
+    parts_.push_back(told_apart ? describe(task) : 0);
+  }
+  return take_parts(by_history() ? kAlikeCounted : 1);
+}
+
+// Servers are alike, but a fault that strikes one strikes all its tasks.
+std::uint64_t StateKeys::with_neighbours(const Task& task) {
+  if (!by_history()) return describe(task);
+  for (const Task& other : tasks_) {
+    if (other.process == task.process) parts_.push_back(describe(other));
+  }
+  return mix(describe(task), take_parts(kAlikeCounted));
+}
+
+std::uint64_t StateKeys::describe(const Task& task) const {
+  std::uint64_t hash = is_held_alone(task.actor) ? 1 : 0;
+  if (task.process != nullptr) hash = mix(hash, faults_on(*task.process));
+  if (!by_history()) return mix(hash, task.step);
+  return mix(mix(hash, task.history), task.caller_left ? 1 : 0);
+}
+
+std::uint64_t StateKeys::held_messages() {
+  for (const auto& [message, node, sender_history] : held_) {
+    if (node != nullptr && !by_history()) continue;
+    // A reply matters only to a task that waits for it, and that task stands for its call too.
+    const Task* sender = find(message->site.actor);
+    const bool awaited = sender != nullptr && sender->history == sender_history;
+    if (message->link == Link::kCall && (message->is_reply || awaited)) continue;
+    std::uint64_t hash = mix(message->site.action, raw(message->site.actor->operation));
+    if (by_history()) hash = mix(hash, sender_history);
+    hash = mix(hash, message->is_reply ? 1 : 0);
+    parts_.push_back(node != nullptr ? mix(hash, faults_on(*node))
+                                     : mix(hash + 1, is_held_alone(message->site.actor) ? 1 : 0));
+  }
+  return take_parts(by_history() ? kAlikeCounted : 1);
+}
+
+std::uint64_t StateKeys::open_faults() const {
+  std::uint64_t sum = 0;
+  for (const Strike* hold : holds_) {
+    if (hold == ending_) continue;
+    const Endpoint* node = hold->node;
+    const bool named = node != nullptr && node->role() != Role::kServer;
+    sum += mix(node != nullptr ? faults_on(*node) : 1, named ? raw(node->id()) + 1 : 0);
+  }
+  return sum;
+}
+
+std::uint64_t StateKeys::faults_on(const Endpoint& node) const {
+  auto sum = static_cast<std::uint64_t>(node.condition().skew.count());
+  for (const Strike* hold : holds_) {
+    if (hold == ending_ || hold->node != &node) continue;
+    sum +=
+        mix(raw(hold->offer.kind), (hold->cuts_inbound ? 1U : 0U) + (hold->cuts_outbound ? 2 : 0));
+  }
+  return sum;
+}
+
+bool StateKeys::is_held_alone(const Actor* actor) const {
+  return std::ranges::any_of(holds_, [&](const Strike* hold) {
+    return hold != ending_ && hold->node == nullptr && hold->offer.site.actor == actor;
+  });
+}
+
+// What the properties will judge.
+std::uint64_t StateKeys::outcome() {
+  const History& history = engine_->history;
+  for (const ResponseEntry& response : history.responses) {
+    parts_.push_back(mix(mix(raw(response.operation), raw(response.status)),
+                         by_history() ? hash_text(response.body) : 0));
+  }
+  std::uint64_t hash = take_parts(1);
+  for (const OperationEntry& operation : history.operations) {
+    hash = mix(hash, (operation.started ? 1U : 0U) + (operation.last_effect != kNoEntry ? 2 : 0) +
+                         (operation.answered_at != kNever ? 4 : 0));
+  }
+  return hash;
+}
+
+// Hashes `parts_` in any order, and empties it.
+std::uint64_t StateKeys::take_parts(std::size_t copies_max) {
+  std::ranges::sort(parts_);
+  std::uint64_t hash = 0;
+  for (std::size_t i = 0; i < parts_.size(); ++i) {
+    if (i < copies_max || parts_[i - copies_max] != parts_[i]) hash = mix(hash, parts_[i]);
+  }
+  parts_.clear();
+  return hash;
+}
+
+}  // namespace idemsim
