@@ -1,37 +1,10 @@
-#include <map>
-
 #include "idemsim/models/strategies/catalogue.hpp"
-#include "support.hpp"
+#include "plans.hpp"
 
 namespace idemsim {
 namespace {
 
-// For each violated property, the fewest faults that it takes.
-std::map<std::string, std::size_t> fewest_faults(const Tally& tally) {
-  std::map<std::string, std::size_t> fewest;
-  for (const auto& [property, found] : tally.violated)
-    fewest[property] = found.candidates.front().rank.faults;
-  return fewest;
-}
-
-Tally every_plan(const Experiment& experiment, std::uint32_t faults, Pruning pruning = {}) {
-  return search_exhaustively({.make_simulator = experiment.simulators(),
-                              .faults = experiment.scenario.faults,
-                              .jobs = 1,
-                              .pruning = pruning},
-                             faults);
-}
-
-// Short faults, and so few retries, keep the unpruned search within reach.
-Scenario small_world(int attempts) {
-  return scenario("payment")
-      .set("workload.operations", "1")
-      .set("callers.attempts", std::to_string(attempts))
-      .set("cluster.servers", "2")
-      .set("faults.stall.max", "35s")
-      .set("faults.duplicate.max", "3s")
-      .set("settle", "70s");
-}
+constexpr Pruning kUnpruned{false, false, false, false};
 
 void expect_same_verdicts(const Scenario& world, Pruning baseline,
                           const std::vector<Pruning>& rules) {
@@ -45,6 +18,7 @@ void expect_same_verdicts(const Scenario& world, Pruning baseline,
           << design.name << " " << to_text(world.faults.enabled());
       EXPECT_LE(pruned.runs, whole.runs);
     }
+    EXPECT_EQ(fewest_faults(thinned_plans(experiment, 2)), fewest_faults(whole)) << design.name;
   }
 }
 
@@ -73,29 +47,34 @@ TEST(Exhaustive, FindsWhatTakesTwoFaultsOnlyWithTwo) {
                   .violates("duplicate-effect"));
 }
 
-TEST(LongExhaustive, NeitherRuleAboutPollsLosesAVerdict) {
+TEST(LongExhaustive, NoRuleAboutPollsOrStatesLosesAVerdictOfTheUnprunedSearch) {
   using enum FaultKind;
   Scenario small = small_world(2);
   for (const FaultKinds kinds : {FaultKinds{kDuplicate, kStall, kCrash},
                                  FaultKinds{kDrop, kReset, kFailover, kEvict, kCancel}}) {
-    expect_same_verdicts(small.with_faults(kinds), {false, false, false},
-                         {{true, false, false}, {false, true, false}, {true, true, true}});
+    expect_same_verdicts(small.with_faults(kinds), kUnpruned,
+                         {{true, false, false, false},
+                          {false, true, false, false},
+                          {false, false, false, true},
+                          {}});
   }
   const Experiment polling(small.with_faults({kStall}), strategy("lock-cache"));
-  const std::uint64_t unpruned = every_plan(polling, 2, {false, false, false}).runs;
-  EXPECT_LT(every_plan(polling, 2, {true, false, false}).runs, unpruned);
-  EXPECT_LT(every_plan(polling, 2, {false, true, false}).runs, unpruned);
+  const std::uint64_t unpruned = every_plan(polling, 2, kUnpruned).runs;
+  EXPECT_LT(every_plan(polling, 2, {true, false, false, false}).runs, unpruned);
+  EXPECT_LT(every_plan(polling, 2, {false, true, false, false}).runs, unpruned);
 }
 
 // Retries pile up behind a partition, or behind a stalled transaction or lock.
 TEST(LongExhaustive, TheRuleAboutPileUpsLosesNoVerdict) {
   using enum FaultKind;
   Scenario small = small_world(4).set("faults.partition.max", "5s").set("faults.stall.max", "5s");
-  expect_same_verdicts(small.with_faults({kStall, kCrash, kReset, kFailover}), {.pile_ups = false},
-                       {{}});
-  expect_same_verdicts(small.with_faults({kPartition}), {.pile_ups = false}, {{}});
+  constexpr Pruning kWithout{.pile_ups = false, .same_states = false};
+  constexpr Pruning kWith{.same_states = false};
+  expect_same_verdicts(small.with_faults({kStall, kCrash, kReset, kFailover}), kWithout,
+                       {kWith, {}});
+  expect_same_verdicts(small.with_faults({kPartition}), kWithout, {kWith, {}});
   const Experiment piling(small, strategy("none"));
-  EXPECT_LT(every_plan(piling, 2).runs, every_plan(piling, 2, {.pile_ups = false}).runs);
+  EXPECT_LT(every_plan(piling, 2, kWith).runs, every_plan(piling, 2, kWithout).runs);
 }
 
 }  // namespace idemsim

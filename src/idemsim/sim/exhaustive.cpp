@@ -24,8 +24,6 @@ struct WorkUnit {
 
 // As much of a survey as is kept in memory at once.
 struct Batch {
-  static constexpr std::size_t kSecondFaultsMax = 500'000;
-
   std::vector<Fault> first_faults;
   std::vector<WorkUnit> units;
   boost::unordered_flat_map<std::uint64_t, std::size_t> unit_named;
@@ -112,7 +110,7 @@ class ExhaustiveSearch {
     };
     const auto on_second_fault = [&](const std::vector<Fault>& plan, const Branch& branch) {
       add_to_batch(plan.front(), branch);
-      if (batch_.second_faults == Batch::kSecondFaultsMax) search_batch(root);
+      if (batch_.second_faults == search_.batch_size) search_batch(root);
     };
     TreeWalk walk(search_, *simulator, {2, merging_, go_on, on_run, on_second_fault});
     std::vector<Fault> plan;

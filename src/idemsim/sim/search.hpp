@@ -1,5 +1,5 @@
-// The two ways of hunting for violations. Neither learns from earlier runs, so the result is the
-// same for any number of threads or shards.
+// The two ways of hunting for violations. Each gives the same result for any number of threads or
+// shards.
 #pragma once
 
 #include <cstdint>
@@ -31,6 +31,8 @@ struct Search {
   Pruning pruning;
   // Once one fault violates this property the verdict is known, and larger plans are merged more.
   std::string_view gravest;
+  // How many second faults an exhaustive search keeps in memory at once, in about 28 MB.
+  std::size_t batch_size = 500'000;
   // Asked before each run, from every thread.
   std::function<bool()> interrupted;
   // Called under a lock. `done` is the share of the search that is over, from 0 to 1.
@@ -40,8 +42,9 @@ struct Search {
 // Run i has the seed `search.seed + i`, and faults drawn from it.
 Tally search_randomly(const Search& search, std::uint64_t runs);
 
-// Every plan of at most `faults_max` faults, fewest first, with latencies and balancing fixed by
-// the seed. A fault that lasts is tried to its `max`, and to just after each moment before that.
+// Every plan of at most `faults_max` faults that pruning leaves, fewest first, with latencies and
+// balancing fixed by the seed. A fault that lasts is tried to its `max`, and to just after each
+// moment before that.
 Tally search_exhaustively(const Search& search, std::uint32_t faults_max);
 
 // Runs units of a search, each on some thread's simulator, and adds their tallies to `total` in
