@@ -42,7 +42,7 @@ const std::vector<Command>& commands() {
       {"list", "", 0, 0, "strategies, scenarios, faults, effects and properties", "json"},
       {"show", "NAME", 1, 1, "a strategy's steps and settings, or a scenario's TOML", "json"},
       {"check", "SCENARIO", 1, 1, "hunt for violations (default 10,000 runs, from seed 1)",
-       kChoose + "runs seed jobs exhaustive shard for out json junit service"},
+       kChoose + "runs seed jobs exhaustive unmerged shard for out json junit service"},
       {"replay", "FILE", 1, 1,
        "replay a counterexample, or SCENARIO --seed N with the flags that check had",
        kChoose + "seed runs jobs out json junit live service"},
@@ -95,6 +95,8 @@ std::vector<Flag> flags_of(Arguments& into) {
        [&](Text text) {
          into.exhaustive = static_cast<std::uint32_t>(count_between(text, 0, kExhaustiveMax));
        }},
+      {"unmerged", "", "with --exhaustive: also run plans that reach the same state",
+       [&](Text /*text*/) { into.unmerged = true; }},
       {"shard", "I/N", "this machine's share of the search, from 1",
        [&](Text text) { into.shard = parse_shard(text); }},
       {"for", "DURATION", "a budget of real time, such as 60s",

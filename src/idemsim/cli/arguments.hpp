@@ -27,6 +27,7 @@ struct Arguments {
   std::optional<Seed> seed;
   std::uint32_t jobs = 0;
   std::optional<std::uint32_t> exhaustive;
+  bool unmerged = false;
   std::optional<Shard> shard;
   std::optional<Duration> budget;
 

@@ -29,9 +29,9 @@ CheckResult check_with_progress(const Invocation& invocation) {
   const auto& [arguments, catalogue] = invocation;
   Scenario base = catalogue.scenario(arguments.operands[0]);
   ProgressLine progress;
-  const auto show_progress = [&](const Tally& so_far, double done) {
+  const auto show_progress = [&](const Tally& so_far, std::uint64_t runs, double done) {
     if (!progress.due()) return;
-    std::string line = counted(so_far.runs, invocation.arguments.exhaustive ? "plan" : "run");
+    std::string line = counted(runs, invocation.arguments.exhaustive ? "plan" : "run");
     if (done >= 0.001) line += fmt::format(", {:.0f}%", 100 * done);
     for (const auto& [property, found] : so_far.violated)
       line += fmt::format(", {} in {}", property, with_commas(found.runs));
@@ -44,7 +44,8 @@ CheckResult check_with_progress(const Invocation& invocation) {
                              .budget = arguments.budget,
                              .shard = arguments.shard,
                              .interrupt = &catch_interrupt(),
-                             .on_progress = show_progress};
+                             .on_progress = show_progress,
+                             .pruning = {.same_states = !arguments.unmerged}};
   if (arguments.service) return check_service(invocation, std::move(base), options);
   return check(catalogue.experiment(std::move(base), arguments), options);
 }

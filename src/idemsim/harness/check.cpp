@@ -24,6 +24,8 @@ void check_options(const CheckOptions& options) {
   }
   if (options.runs && options.exhaustive)
     throw InputError("an exhaustive search takes no number of runs: it runs every plan");
+  if (!options.pruning.same_states && !options.exhaustive)
+    throw InputError("only an exhaustive search can be unmerged");
   if (options.exhaustive > kExhaustiveMax)
     throw InputError(fmt::format("an exhaustive search goes up to {} faults", kExhaustiveMax));
   if (options.budget && *options.budget <= Duration(0))
@@ -91,10 +93,11 @@ class Checker {
 
   [[nodiscard]] std::string identity() const {
     return fmt::format(
-        "{} {} {} {} {} {}", version(),
+        "{} {} {} {} {} {} {}", version(),
         write_scenario(experiment_.scenario).dump(-1, ' ', false, Json::error_handler_t::replace),
         raw(options_.seed), options_.runs.value_or(options_.budget ? 0 : kDefaultRuns),
-        options_.exhaustive.has_value(), options_.exhaustive.value_or(0));
+        options_.exhaustive.has_value(), options_.exhaustive.value_or(0),
+        options_.pruning.same_states);
   }
 
   void search() {

@@ -28,7 +28,7 @@ struct CheckOptions {
   std::optional<Shard> shard;
 
   const std::atomic<bool>* interrupt = nullptr;
-  std::function<void(const Tally& so_far, double done)> on_progress;
+  ProgressListener on_progress;
 
   bool check_determinism = true;
   // How many failing runs of each property are shrunk, to choose the smallest from.

@@ -77,9 +77,11 @@ std::vector<std::string> doubts_about(const CheckResult& result) {
   } else if (tally.exercised.repeated_requests == 0 && result.violations.empty()) {
     const bool can_repeat =
         !(result.bounds.faults & FaultKinds{FaultKind::kDrop, FaultKind::kDuplicate}).empty();
+    const bool exhaustive = result.bounds.method == Bounds::Method::kExhaustive;
+    const std::string_view more = exhaustive ? "Allow more faults" : "Search for longer";
     doubts.push_back(
         fmt::format("No request was ever repeated, so idempotency was not put to the test. {}.",
-                    can_repeat ? "Search for longer" : "Turn on drop or duplicate"));
+                    can_repeat ? more : "Turn on drop or duplicate"));
   }
   for (const std::string& condition : result.bounds.conditions) {
     if (tally.reached.contains(condition) || tally.violated.contains(condition)) continue;

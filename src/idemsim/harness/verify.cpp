@@ -74,7 +74,8 @@ CheckResult search_as_asked(const Experiment& test, const VerifyOptions& options
       .runs = options.runs,
       .seed = options.seed,
       .jobs = number_in_environment<std::uint32_t>("IDEMSIM_JOBS").value_or(options.jobs),
-      .exhaustive = options.exhaustive};
+      .exhaustive = options.exhaustive,
+      .pruning = {.same_states = !options.unmerged}};
   const auto seed = number_in_environment<std::uint64_t>("IDEMSIM_SEED");
   const auto runs = number_in_environment<std::uint64_t>("IDEMSIM_RUNS");
   if (seed) asked.seed = Seed{*seed};

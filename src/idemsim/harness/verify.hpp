@@ -34,6 +34,8 @@ struct VerifyOptions {
   // The strategy's counterexamples in this folder are replayed before the search. Left out, it is
   // "counterexamples", if there is such a folder.
   std::optional<std::string> regressions;
+  // With `exhaustive`: merges no states, and thins nothing out.
+  bool unmerged = false;
 };
 
 // True only if the verdict is `held`.

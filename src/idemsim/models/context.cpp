@@ -45,7 +45,11 @@ Raise Context::raise(std::string_view message) {
   return Raise(arena.make<Failure>(Failure{Failure::Kind::kRaised, arena.copy(message), {}}));
 }
 
-WallTime Context::now() { return fiber_.engine().nodes.read_clock(server_, fiber_.take_site(1)); }
+WallTime Context::now() {
+  const WallTime reading = fiber_.engine().nodes.read_clock(server_, fiber_.take_site(1));
+  fiber_.learn(reading.time_since_epoch());
+  return reading;
+}
 
 Random Context::next_random() {
   // The top bit keeps these apart from the latencies of the same actor's messages.
@@ -61,7 +65,9 @@ std::string Context::random_id() {
 }
 
 Duration Context::random_duration(Duration min, Duration max) {
-  return next_random().between(min, std::max(min, max));
+  const Duration drawn = next_random().between(min, std::max(min, max));
+  fiber_.learn(drawn);
+  return drawn;
 }
 
 std::shared_ptr<void>& Context::memory_slot(const void* tag) { return server_.memory_slot(tag); }

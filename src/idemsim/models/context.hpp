@@ -92,7 +92,11 @@ class Context {
   // This node's wall clock, which skew moves.
   WallTime now();
   // This node's monotonic clock, which it does not.
-  [[nodiscard]] Time steady_now() const { return fiber_.engine().now(); }
+  [[nodiscard]] Time steady_now() const {
+    const Time now = fiber_.engine().now();
+    fiber_.learn(now.time_since_epoch());
+    return now;
+  }
 
   std::string random_id();
   Duration random_duration(Duration min, Duration max);

@@ -19,6 +19,7 @@ class GatewayCall final : public Call {
 
   [[nodiscard]] std::string describe() const override;
   [[nodiscard]] std::uint64_t signature() const override { return charges ? 11 : 12; }
+  [[nodiscard]] std::uint64_t result_hash() const override { return hash_text(body) + raw(status); }
   Message* clone(Arena& arena) const override { return &arena.make<GatewayCall>(*this); }
 
   bool charges = false;  // Or else it asks for the status.

@@ -20,7 +20,18 @@ std::string script_in_words(std::string_view script) {
   return fmt::format("<{}>", script.substr(3, script.find('\n') - 3));
 }
 
+std::uint64_t hash_of(const redis::Reply& reply) {
+  using enum redis::Reply::Type;
+  std::uint64_t hash = raw(reply.type());
+  if (reply.type() == kInteger) return mix(hash, static_cast<std::uint64_t>(reply.integer()));
+  if (!reply.nil() && reply.type() < kArray) return mix(hash, hash_text(reply.view()));
+  for (const redis::Reply& item : reply.items()) hash = mix(hash, hash_of(item));
+  return hash;
+}
+
 }  // namespace
+
+std::uint64_t RedisCall::result_hash() const { return hash_of(reply); }
 
 std::string RedisCall::describe() const {
   if (is_reply) return redis::to_text(reply);

@@ -42,9 +42,7 @@ class RedisCall final : public Call {
 
   [[nodiscard]] std::string describe() const override;
   [[nodiscard]] std::uint64_t signature() const override;
-  [[nodiscard]] std::uint64_t amount_found() const override {
-    return reply ? 1 + reply.items().size() : 0;
-  }
+  [[nodiscard]] std::uint64_t result_hash() const override;
 
   RedisConnection* connection = nullptr;
   redis::Arguments command;

@@ -38,6 +38,13 @@ std::string SqlCall::describe() const {
   return is_reply ? sql::to_text(result) : with_parameters(statement->text, parameters);
 }
 
+std::uint64_t SqlCall::result_hash() const {
+  std::uint64_t hash = result.count();
+  for (const sql::Value& cell : std::span(result.cells, result.count() * result.columns.size()))
+    hash = mix(hash + raw(cell.type()), cell.hash());
+  return hash;
+}
+
 Arena& SqlClient::arena() const { return cluster_.engine.arena; }
 
 SqlCall& SqlClient::make_call_with(std::string_view statement,

@@ -59,7 +59,7 @@ class SqlCall final : public Call {
 
   [[nodiscard]] std::string describe() const override;
   [[nodiscard]] std::uint64_t signature() const override { return statement->hash; }
-  [[nodiscard]] std::uint64_t amount_found() const override { return result.count(); }
+  [[nodiscard]] std::uint64_t result_hash() const override;
 
   bool arrived = false;
   bool close_after = false;

@@ -61,7 +61,11 @@ std::string what_was_searched(const CheckResult& result) {
     row("Fixed", fmt::format("latencies and balancing, by seed {}", raw(bounds.seed)));
   }
   row("Fired", faults_fired(result));
-  if (const FaultKinds idle = bounds.faults - exercised.kinds_with_sites; !idle.empty())
+  const bool met_every_site =
+      !result.tally.stopped() && !bounds.is_partial() &&
+      (bounds.method != Bounds::Method::kExhaustive || bounds.faults_max > 0);
+  if (const FaultKinds idle = bounds.faults - exercised.kinds_with_sites;
+      met_every_site && !idle.empty())
     row("No site for", to_text(idle));
   row("Exercised", fmt::format("{} ({} overlapping), {} expired under a holder",
                                counted(exercised.repeated_requests, "repeated request"),
@@ -112,10 +116,7 @@ std::string violations_text(const CheckResult& result, const ReplayCommand& repl
   text += fmt::format("\nSearched {}{}: {}.\n", searched_in_brief(result),
                       result.bounds.has_database ? ", on a model of PostgreSQL" : "",
                       fmt::join(counts, ", "));
-  const bool some_unproved =
-      std::ranges::any_of(result.bounds.properties,
-                          [&](const std::string& name) { return result.find(name) == nullptr; });
-  return result.was_thinned() && some_unproved ? text + why_unproved(result) + "\n" : text;
+  return result.was_thinned() ? text + why_unproved(result) + "\n" : text;
 }
 
 }  // namespace

@@ -100,6 +100,12 @@ bool Engine::ring(Time next_event) {
   return true;
 }
 
+Time Engine::next_deadline() const {
+  Time first = kNever;
+  for (Endpoint* node : timed_) first = std::min(first, node->next_deadline());
+  return first;
+}
+
 void Engine::end_disturbance() {
   --disturbances_;
   postpone_settling();

@@ -87,6 +87,8 @@ class Engine {
 
   // From now on the engine asks `node` for its next deadline.
   void keep_time_for(Endpoint& node) { timed_.push_back(&node); }
+  // The first of any node's, or kNever.
+  [[nodiscard]] Time next_deadline() const;
   void expect_deadline(Time time) {
     if (time < alarm_) alarm_ = time;
   }

@@ -3,6 +3,7 @@
 // Which of two plans that reach one state goes on must not depend on who gets there first. So each
 // process surveys the plans of one fault alone and in order, and sorts their second faults into
 // units. States are merged in the survey and within a unit, and never between units.
+#include <cmath>
 #include <utility>
 #include <vector>
 
@@ -37,20 +38,25 @@ class ExhaustiveSearch {
       : search_(search), faults_max_(faults_max) {}
 
   Tally run() {
-    const bool states_are_seen = find_roots();
+    if (faults_max_ > 0) find_roots();
     search_first_faults(search_, total_);
     if (faults_max_ < 2 || total_.stopped()) return std::move(total_);
-    if (states_are_seen && search_.pruning.same_states) choose_merging();
+    if (search_.pruning.same_states && states_can_be_seen()) choose_merging();
+    next_group_ = 1 + roots_.size();
     for (faults_ = 2; faults_ <= faults_max_ && !total_.stopped(); ++faults_) survey();
     return std::move(total_);
   }
 
  private:
-  bool find_roots() {
+  void find_roots() {
     const std::unique_ptr<Simulator> simulator = search_.make_simulator();
-    TreeWalk walk(search_, *simulator, {.faults_max = 1, .merging = Merging::kSameHistory});
-    if (faults_max_ > 0) roots_ = walk.roots();
-    next_group_ = 1 + roots_.size();
+    roots_ = TreeWalk(search_, *simulator, {.faults_max = 1, .merging = Merging::kNone}).roots();
+  }
+
+  [[nodiscard]] bool states_can_be_seen() const {
+    const std::unique_ptr<Simulator> simulator = search_.make_simulator();
+    TreeWalk walk(search_, *simulator, {.faults_max = 0, .merging = Merging::kSameHistory});
+    walk.roots();
     return !walk.blind();
   }
 
@@ -79,8 +85,9 @@ class ExhaustiveSearch {
         walk.take(plan, roots_[group - 1]);
       }
     };
-    search_in_units(search, search.shard.share_of(1 + roots_.size()), search_root, total,
-                    {0, faults_max_ < 2 ? 1.0 : 0.0});
+    const std::uint64_t units = search.shard.share_of(1 + roots_.size());
+    search_in_units(search, units, search_root, total,
+                    [&](std::uint64_t done) { return faults_max_ < 2 ? share(done, units) : 0; });
   }
 
   void choose_merging() {
@@ -154,14 +161,15 @@ class ExhaustiveSearch {
         walk.take(plan, second);
       }
     };
-    search_in_units(search_, batch.units.size(), search_unit, total_,
-                    {share_done(batch.first_root), share_done(roots_done)});
-  }
-
-  // Plans of fewer faults than the most are too few to count.
-  [[nodiscard]] double share_done(std::size_t roots_done) const {
-    if (faults_ < faults_max_ || roots_done == 0) return 0;
-    return static_cast<double>(roots_done) / static_cast<double>(roots_.size());
+    std::vector<std::uint64_t> work_before{0};
+    for (const WorkUnit& unit : batch.units)
+      work_before.push_back(work_before.back() + unit.second_faults.size());
+    search_in_units(search_, batch.units.size(), search_unit, total_, [&](std::uint64_t done) {
+      // Plans of fewer faults than the most are too few to count.
+      if (faults_ < faults_max_) return 0.0;
+      return std::lerp(share(batch.first_root, roots_.size()), share(roots_done, roots_.size()),
+                       share(work_before[done], work_before.back()));
+    });
   }
 
   const Search& search_;

@@ -212,6 +212,7 @@ void Fiber::wait(Signal& signal, Duration timeout) {
   if (timeout >= kDurationMax) return;
   engine_.schedule(std::max(timeout, Duration(0)), continuation([this] {
                      timed_out_ = true;
+                     learn(raw(Failure::Kind::kTimeout));
                      run();
                    }));
 }

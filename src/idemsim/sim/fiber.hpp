@@ -60,6 +60,7 @@ class Fiber : public TaskStack {
   void learn(std::uint64_t fact) const {
     if (StateKeys* states = engine_.states()) states->learned(actor_, fact);
   }
+  void learn(Duration fact) const { learn(static_cast<std::uint64_t>(fact.count())); }
 
   [[nodiscard]] Process& process() const { return process_; }
   [[nodiscard]] Engine& engine() const { return engine_; }

@@ -82,15 +82,15 @@ class Call : public Message {
 
   // Equal for calls that ask the same thing.
   [[nodiscard]] virtual std::uint64_t signature() const = 0;
-  // Of a reply: whether it failed, and how much it found. It leaves out ids and times.
+  // Equal for replies that say the same thing.
   [[nodiscard]] std::uint64_t outcome() const {
-    return failure != nullptr ? hash_text(failure->code) : amount_found();
+    return failure != nullptr ? hash_text(failure->message) : result_hash();
   }
 
  protected:
   ~Call() = default;
 
-  [[nodiscard]] virtual std::uint64_t amount_found() const { return 0; }
+  [[nodiscard]] virtual std::uint64_t result_hash() const { return 0; }
 };
 
 }  // namespace idemsim

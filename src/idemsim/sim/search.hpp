@@ -21,6 +21,10 @@ struct Shard {
   [[nodiscard]] std::uint64_t nth(std::uint64_t n) const { return n * count + index - 1; }
 };
 
+// Called under a lock. `runs` includes some that `so_far` lacks. `done` is the share of the search
+// that is over, from 0 to 1.
+using ProgressListener = std::function<void(const Tally& so_far, std::uint64_t runs, double done)>;
+
 struct Search {
   SimulatorFactory make_simulator;
   FaultSpecs faults;
@@ -35,8 +39,7 @@ struct Search {
   std::size_t batch_size = 500'000;
   // Asked before each run, from every thread.
   std::function<bool()> interrupted;
-  // Called under a lock. `done` is the share of the search that is over, from 0 to 1.
-  std::function<void(const Tally& so_far, double done)> on_progress;
+  ProgressListener on_progress;
 };
 
 // Run i has the seed `search.seed + i`, and faults drawn from it.
@@ -47,17 +50,16 @@ Tally search_randomly(const Search& search, std::uint64_t runs);
 // moment before that.
 Tally search_exhaustively(const Search& search, std::uint32_t faults_max);
 
-// Runs units of a search, each on some thread's simulator, and adds their tallies to `total` in
-// order.
 using UnitSearch =
     std::function<void(Simulator&, std::uint64_t unit, Tally&, const std::function<bool()>& go_on)>;
-// The shares of the whole search that are over before and after some of its units.
-struct Stretch {
-  double from = 0;
-  double to = 1;
-};
+// Runs units of a search, each on some thread's simulator, and adds their tallies to `total` in
+// order. `done_after` gives the share of the whole search that is over after so many units.
 void search_in_units(const Search& search, std::uint64_t units, const UnitSearch& search_unit,
-                     Tally& total, Stretch stretch = {});
+                     Tally& total, const std::function<double(std::uint64_t)>& done_after);
+
+inline double share(std::uint64_t part, std::uint64_t whole) {
+  return static_cast<double>(part) / static_cast<double>(whole);
+}
 
 // How many runs make a unit that is long enough to hand to a thread, and short enough to share out.
 std::uint64_t runs_per_unit(std::uint64_t runs, std::uint32_t operations, std::uint32_t jobs);

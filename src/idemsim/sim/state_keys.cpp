@@ -9,6 +9,7 @@ namespace idemsim {
 namespace {
 
 constexpr std::uint64_t kExpiryAction = hash_text("expiry");
+constexpr std::uint64_t kEnd = hash_text("end");
 
 bool is_store(const Endpoint& node) {
   return node.role() != Role::kServer && node.role() != Role::kCaller;
@@ -19,6 +20,7 @@ bool is_store(const Endpoint& node) {
 void StateKeys::begin_run(const Engine& engine) {
   engine_ = &engine;
   tasks_.clear();
+  family_histories_.clear();
   held_.clear();
   holds_.clear();
   last_seen_by_store_ = nullptr;
@@ -35,24 +37,34 @@ StateKeys::Task* StateKeys::find(const Actor* actor) {
   return found == tasks_.rend() ? nullptr : &*found;
 }
 
+// Null if the task has ended or moved on.
+StateKeys::Task* StateKeys::at_step(const Site& site) {
+  Task* task = find(site.actor);
+  return task != nullptr && task->step_number == site.step ? task : nullptr;
+}
+
 StateKeys::Task& StateKeys::find_or_add(const Actor& actor) {
   if (Task* known = find(&actor)) return *known;
-  return tasks_.emplace_back(
-      Task{.actor = &actor, .history = mix(actor.label->hash, raw(actor.operation))});
+  family_histories_.push_back(raw(actor.operation));
+  return tasks_.emplace_back(Task{.actor = &actor, .family = family_histories_.size() - 1});
 }
 
-void StateKeys::note(Task& task, std::uint64_t fact) {
-  task.history = mix(task.history, fact);
-  task.step = mix(task.step, fact);
+void StateKeys::note(const Task& task, std::uint64_t fact) {
+  std::uint64_t& history = family_histories_[task.family];
+  history = mix(history + task.actor->label->hash, fact);
 }
 
-void StateKeys::spawned(const Actor& child) { learned(child, find_or_add(*child.parent).history); }
+void StateKeys::spawned(const Actor& child) {
+  const std::size_t family = find_or_add(*child.parent).family;
+  note(tasks_.emplace_back(Task{.actor = &child, .family = family}), child.number);
+}
 
 void StateKeys::stepped(const Site& site, const Endpoint& process) {
   Task& task = find_or_add(*site.actor);
   task.process = &process;
+  task.call = nullptr;
   task.step_number = site.step;
-  task.step = raw(site.actor->operation);
+  task.step = mix(raw(site.actor->operation), site.action);
   note(task, site.action);
 }
 
@@ -63,33 +75,41 @@ void StateKeys::caller_timed_out(ActorId attempt) {
 }
 
 void StateKeys::ended(const Actor& actor) {
-  std::erase_if(tasks_, [&](const Task& task) { return task.actor == &actor; });
+  const Task* task = find(&actor);
+  if (task == nullptr) return;
+  note(*task, kEnd);
+  tasks_.erase(tasks_.begin() + (task - tasks_.data()));
 }
 
 void StateKeys::arriving(const Message& message) {
-  std::erase_if(held_, [&](const Held& each) { return each.message == &message; });
+  const auto held = std::ranges::find(held_, &message, &Held::message);
+  late_sender_history_ = held != held_.end() ? held->sender_history : 0;
+  if (held != held_.end()) held_.erase(held);
   if (is_store(*message.to)) store_ = message.to->id();
-  if (!is_store(*message.from)) return;
-  store_ = message.from->id();
-  // A reply can depend on the time, or on who holds a row's lock, and no write shows either.
-  if (message.type != Message::Type::kCall || message.stage != Message::Stage::kSent) return;
-  Task* task = find(message.site.actor);
-  if (task != nullptr && by_history()) note(*task, static_cast<const Call&>(message).outcome());
+  if (is_store(*message.from)) store_ = message.from->id();
+  if (!by_history() || message.link != Link::kCall || message.stage != Message::Stage::kSent)
+    return;
+  Task* task = at_step(message.site);
+  if (task == nullptr) return;
+  task->call = static_cast<const Call*>(&message);
+  if (message.is_reply) note(*task, task->call->outcome());
 }
 
 void StateKeys::held(const Message& message, const Endpoint* node) {
-  const Task* sender = find(message.site.actor);
-  held_.push_back({&message, node, sender != nullptr ? sender->history : 0});
+  held_.push_back({&message, node, history_of(find(message.site.actor))});
 }
 
 void StateKeys::see_store(const Site& site, bool wrote) {
-  Task* task = find(site.actor);
+  Task* task = at_step(site);
   last_seen_by_store_ = task != nullptr ? task->actor : nullptr;
-  if (task != nullptr && task->step_number == site.step) {
-    note(*task, wrote ? 1 : 0);
-    task->history = mix(task->history, store_histories_[raw(store_)]);
+  if (task != nullptr) {
+    task->step = mix(task->step, wrote ? 1 : 0);
+    note(*task, store_histories_[raw(store_)]);
+    // A reply can depend on the time, or on who holds a row's lock, and no write shows either.
+    if (task->call != nullptr) note(*task, task->call->outcome());
   }
-  if (wrote) write(site.action, task != nullptr ? task->history : 0);
+  // A call whose task has moved on still writes what that task gave it.
+  if (wrote) write(site.action, task != nullptr ? history_of(task) : late_sender_history_);
 }
 
 void StateKeys::read(const Site& site) { see_store(site, false); }
@@ -114,7 +134,7 @@ void StateKeys::struck(const Strike& strike) {
   const Offer& offer = strike.offer;
   if (!FaultKinds{kError, kFailover, kEvict, kSkew}.has(offer.kind)) return;
   const std::uint64_t fault = mix(mix(raw(offer.kind), raw(offer.point)), strike.choice());
-  Task* task = find(offer.site.actor);
+  const Task* task = find(offer.site.actor);
   if (offer.kind == kError && task != nullptr) note(*task, fault);
   write(mix(fault, offer.site.action));
 }

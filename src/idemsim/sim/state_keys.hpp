@@ -42,10 +42,10 @@ class StateKeys {
   // The run has state that no step or write shows, so from now on its keys are unique.
   void go_blind() { blind_ = true; }
 
-  // It knows what its parent knew.
+  // It can share variables with its parent, so the two are a family with one history.
   void spawned(const Actor& child);
   void stepped(const Site& site, const Endpoint& process);
-  // The task has been told something that its steps and the stores' writes do not settle.
+  // The task has been told something by other means than a reply, such as the time.
   void learned(const Actor& actor, std::uint64_t fact);
   void caller_timed_out(ActorId attempt);
   void ended(const Actor& actor);
@@ -69,7 +69,8 @@ class StateKeys {
   struct Task {
     const Actor* actor;
     const Endpoint* process = nullptr;
-    std::uint64_t history = 0;
+    const Call* call = nullptr;  // Of this step, once it has arrived.
+    std::size_t family = 0;
     std::uint64_t step = 0;  // What it is doing, and how far that has come.
     std::uint32_t step_number = 0;
     bool caller_left = false;
@@ -82,7 +83,11 @@ class StateKeys {
 
   Task* find(const Actor* actor);
   Task& find_or_add(const Actor& actor);
-  void note(Task& task, std::uint64_t fact);
+  Task* at_step(const Site& site);
+  void note(const Task& task, std::uint64_t fact);
+  [[nodiscard]] std::uint64_t history_of(const Task* task) const {
+    return task != nullptr ? family_histories_[task->family] : 0;
+  }
   void see_store(const Site& site, bool wrote);
   void write(std::uint64_t action, std::uint64_t writer_history = 0);
 
@@ -95,17 +100,20 @@ class StateKeys {
   [[nodiscard]] std::uint64_t with_neighbours(const Task& task);
   [[nodiscard]] std::uint64_t describe(const Task& task) const;
   [[nodiscard]] std::uint64_t faults_on(const Endpoint& node) const;
-  [[nodiscard]] bool is_held_alone(const Actor* actor) const;
+  [[nodiscard]] std::uint64_t faults_on(const Actor* actor) const;
+  [[nodiscard]] std::uint64_t limit_of(const Strike& hold) const;
   std::uint64_t take_parts(std::size_t copies_max);
   [[nodiscard]] bool by_history() const { return merging_ == Merging::kSameHistory; }
 
   Merging merging_;
   const Engine* engine_ = nullptr;
   std::vector<Task> tasks_;
+  std::vector<std::uint64_t> family_histories_;
   std::vector<Held> held_;
   std::vector<const Strike*> holds_;
   const Strike* ending_ = nullptr;  // While the key of its end is worked out.
   const Actor* last_seen_by_store_ = nullptr;
+  std::uint64_t late_sender_history_ = 0;  // Of the last message to arrive, if it had been held.
   NodeId store_{};
   std::vector<std::uint64_t> store_histories_;  // By NodeId.
   std::vector<std::uint64_t> writes_;           // Each action once, the latest last.

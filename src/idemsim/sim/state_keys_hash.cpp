@@ -11,9 +11,10 @@ namespace {
 // Two tasks or messages that are alike can race. A third adds nothing, as with pile-ups.
 constexpr std::size_t kAlikeCounted = 2;
 
-// 0 for under a second, and then one more each time it doubles.
+// Equal for durations within a factor of two, and for all that a few latencies add up to.
 std::uint64_t scale_of(Duration duration) {
-  return std::bit_width(static_cast<std::uint64_t>(duration / std::chrono::seconds(1)));
+  constexpr Duration kGrain{64};
+  return std::bit_width(static_cast<std::uint64_t>(std::max(duration, Duration(0)) / kGrain));
 }
 
 }  // namespace
@@ -38,7 +39,7 @@ StateKey StateKeys::key_of_end(std::size_t fault) {
 std::uint64_t StateKeys::victim_of(const Offer& offer) {
   const Task* task = find(offer.site.actor);
   if (task == nullptr) return offer.site.action;
-  return by_history() ? task->history : task->step;
+  return by_history() ? history_of(task) : task->step;
 }
 
 std::uint64_t StateKeys::state(const Actor* acting) {
@@ -52,9 +53,11 @@ std::uint64_t StateKeys::state(const Actor* acting) {
 std::uint64_t StateKeys::stores() const {
   std::uint64_t sum = 0;
   for (const std::uint64_t part : by_history() ? store_histories_ : writes_) sum += mix(part);
-  // A lease that is a timestamp in a row runs out with no write to show it.
-  if (by_history()) return mix(sum, scale_of(engine_->now() - last_write_));
-  return mix(sum, writes_.empty() ? 0 : writes_.back());
+  if (!by_history()) return mix(sum, writes_.empty() ? 0 : writes_.back());
+  // A lease that is a timestamp in a row runs out with no write and no deadline to show it.
+  sum = mix(sum, scale_of(engine_->now() - last_write_));
+  const Time deadline = engine_->next_deadline();
+  return deadline == kNever ? sum : mix(sum, scale_of(deadline - engine_->now()));
 }
 
 std::uint64_t StateKeys::tasks(const Actor* acting) {
@@ -79,24 +82,23 @@ std::uint64_t StateKeys::with_neighbours(const Task& task) {
 }
 
 std::uint64_t StateKeys::describe(const Task& task) const {
-  std::uint64_t hash = is_held_alone(task.actor) ? 1 : 0;
+  std::uint64_t hash = mix(task.step, faults_on(task.actor));
   if (task.process != nullptr) hash = mix(hash, faults_on(*task.process));
-  if (!by_history()) return mix(hash, task.step);
-  return mix(mix(hash, task.history), task.caller_left ? 1 : 0);
+  if (!by_history()) return hash;
+  return mix(mix(hash, history_of(&task)), task.caller_left ? 1 : 0);
 }
 
 std::uint64_t StateKeys::held_messages() {
   for (const auto& [message, node, sender_history] : held_) {
     if (node != nullptr && !by_history()) continue;
     // A reply matters only to a task that waits for it, and that task stands for its call too.
-    const Task* sender = find(message->site.actor);
-    const bool awaited = sender != nullptr && sender->history == sender_history;
+    const bool awaited = at_step(message->site) != nullptr;
     if (message->link == Link::kCall && (message->is_reply || awaited)) continue;
     std::uint64_t hash = mix(message->site.action, raw(message->site.actor->operation));
     if (by_history()) hash = mix(hash, sender_history);
     hash = mix(hash, message->is_reply ? 1 : 0);
     parts_.push_back(node != nullptr ? mix(hash, faults_on(*node))
-                                     : mix(hash + 1, is_held_alone(message->site.actor) ? 1 : 0));
+                                     : mix(hash + 1, faults_on(message->site.actor)));
   }
   return take_parts(by_history() ? kAlikeCounted : 1);
 }
@@ -107,7 +109,8 @@ std::uint64_t StateKeys::open_faults() const {
     if (hold == ending_) continue;
     const Endpoint* node = hold->node;
     const bool named = node != nullptr && node->role() != Role::kServer;
-    sum += mix(node != nullptr ? faults_on(*node) : 1, named ? raw(node->id()) + 1 : 0);
+    sum +=
+        mix(node != nullptr ? faults_on(*node) : limit_of(*hold), named ? raw(node->id()) + 1 : 0);
   }
   return sum;
 }
@@ -116,16 +119,28 @@ std::uint64_t StateKeys::faults_on(const Endpoint& node) const {
   auto sum = static_cast<std::uint64_t>(node.condition().skew.count());
   for (const Strike* hold : holds_) {
     if (hold == ending_ || hold->node != &node) continue;
-    sum +=
-        mix(raw(hold->offer.kind), (hold->cuts_inbound ? 1U : 0U) + (hold->cuts_outbound ? 2 : 0));
+    sum += mix(mix(limit_of(*hold), raw(hold->offer.kind)),
+               (hold->cuts_inbound ? 1U : 0U) + (hold->cuts_outbound ? 2 : 0));
   }
   return sum;
 }
 
-bool StateKeys::is_held_alone(const Actor* actor) const {
-  return std::ranges::any_of(holds_, [&](const Strike* hold) {
-    return hold != ending_ && hold->node == nullptr && hold->offer.site.actor == actor;
-  });
+// Of the faults that hold this task or its message alone. Their kind does not matter.
+std::uint64_t StateKeys::faults_on(const Actor* actor) const {
+  std::uint64_t sum = 0;
+  for (const Strike* hold : holds_) {
+    if (hold != ending_ && hold->node == nullptr && hold->offer.site.actor == actor)
+      sum += limit_of(*hold);
+  }
+  return sum;
+}
+
+// How long it can still last decides what can happen behind it.
+std::uint64_t StateKeys::limit_of(const Strike& hold) const {
+  const FaultSpec& spec = engine_->faults.specs()[hold.offer.kind];
+  const std::uint64_t limit =
+      mix(static_cast<std::uint64_t>(spec.longest().count()), spec.duration ? 1 : 0);
+  return by_history() ? mix(limit, scale_of(hold.began + spec.longest() - engine_->now())) : limit;
 }
 
 // What the properties will judge.
