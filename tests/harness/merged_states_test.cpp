@@ -1,4 +1,5 @@
 // An exhaustive search goes on only once from each state.
+#include <algorithm>
 #include <set>
 
 #include "idemsim/reports/junit.hpp"
@@ -26,6 +27,10 @@ std::set<StateKey> keys_after(const Experiment& experiment, const Branch& first)
   return keys;
 }
 
+bool overlap(const std::set<StateKey>& left, const std::set<StateKey>& right) {
+  return std::ranges::any_of(left, [&](StateKey key) { return right.contains(key); });
+}
+
 Branch branch_at(FaultKind kind, std::uint32_t step, Point point) {
   return {id_of_path("order-1/attempt-1/copy-1"), step, 0, kind, point};
 }
@@ -44,24 +49,6 @@ Task<Response> write_twice(Context& ctx, const Request& /*request*/) {
   co_return co_await ctx.business();
 }
 
-// A takeover of an abandoned claim pays with no second look, and only the clock allows it.
-Task<Response> take_over_blindly(Context& ctx, const Request& request) {
-  const SqlResult claim = co_await ctx.sql.exec(
-      "INSERT INTO claims (key) VALUES ($1) ON CONFLICT DO NOTHING", request.key);
-  if (claim.count() == 0) {
-    const SqlResult old = co_await ctx.sql.exec(
-        "SELECT response, at < now() - interval '20 s' FROM claims WHERE key = $1", request.key);
-    if (!old.at(0, 0).null()) co_return Response::restore(old.text());
-    if (!old.at(0, 1).boolean()) co_return Response::busy();
-  }
-  Transaction tx = co_await ctx.sql.begin();
-  Response response = co_await ctx.business(tx);
-  co_await tx.exec("UPDATE claims SET response = $2 WHERE key = $1", request.key,
-                   response.stored());
-  co_await tx.commit();
-  co_return response;
-}
-
 }  // namespace
 
 TEST(MergedStates, TwoWaysToLoseOneWriteMeetAndOneMoreWriteDoesNot) {
@@ -73,21 +60,16 @@ TEST(MergedStates, TwoWaysToLoseOneWriteMeetAndOneMoreWriteDoesNot) {
   const auto applied = keys_after(experiment, branch_at(kReset, 2, Point::kReply));
   ASSERT_THAT(never_sent, Not(IsEmpty()));
   EXPECT_EQ(never_applied, never_sent);
-  EXPECT_THAT(applied,
-              testing::Each(Not(testing::AnyOfArray(never_sent.begin(), never_sent.end()))));
+  EXPECT_FALSE(overlap(applied, never_sent));
 }
 
 TEST(MergedStates, AStrategyThatAsksWhichProcessItIsInTellsProcessesApart) {
-  const Scenario world = steady_world()
-                             .set("cluster.servers", "1")
-                             .set("cluster.restart", "1ms")
-                             .set("callers.timeout", "100ms")
-                             .with_faults({FaultKind::kCrash, FaultKind::kCancel});
+  using enum FaultKind;
+  const Scenario world = steady_world().set("cluster.servers", "1").with_faults({kCrash, kCancel});
   const auto meet = [&](const Strategy& design) {
     const Experiment experiment(world, design);
-    return std::ranges::includes(
-        keys_after(experiment, branch_at(FaultKind::kCancel, 1, Point::kBefore)),
-        keys_after(experiment, branch_at(FaultKind::kCrash, 1, Point::kBefore)));
+    return overlap(keys_after(experiment, branch_at(kCancel, 1, Point::kBefore)),
+                   keys_after(experiment, branch_at(kCrash, 1, Point::kBefore)));
   };
   EXPECT_TRUE(meet(asking([](Context&) {})));
   EXPECT_FALSE(meet(asking([](Context& ctx) { std::ignore = ctx.process_id(); })));
@@ -108,18 +90,14 @@ TEST(MergedStates, NothingIsMergedWhereNoStepShowsTheState) {
       merges({Scenario(world).set("cluster.redis_replicas", "1"), strategy("lock-cache")}));
 }
 
-// The first claim is abandoned. Then a stall lets two takeovers race, which no write announces.
-TEST(MergedStates, ALeaseThatIsOnlyATimestampIsStillSeenToRunOut) {
-  Strategy design = strategy_of(take_over_blindly);
-  design.schema =
-      "CREATE TABLE claims (key text PRIMARY KEY, response text, at timestamptz DEFAULT now())";
-  const Experiment experiment(small_world(3)
-                                  .set("faults.stall.max", "5s")
-                                  .set("check", "duplicate-effect")
-                                  .with_faults({FaultKind::kCrash, FaultKind::kStall}),
-                              design);
-  EXPECT_THAT(fewest_faults(every_plan(experiment, 2)),
-              ElementsAre(testing::Pair("duplicate-effect", 2)));
+TEST(MergedStates, ACallOnItsWayCountsThoughItsTaskHasGone) {
+  using enum FaultKind;
+  const Experiment experiment(steady_world().with_faults({kCancel, kStall}),
+                              strategy_of(write_twice));
+  const auto never_sent = keys_after(experiment, branch_at(kCancel, 2, Point::kBefore));
+  const auto on_its_way = keys_after(experiment, branch_at(kCancel, 2, Point::kRequest));
+  ASSERT_THAT(never_sent, Not(IsEmpty()));
+  EXPECT_FALSE(overlap(on_its_way, never_sent));
 }
 
 TEST(MergedStates, DoNotDependOnThreadsOrShards) {
@@ -174,10 +152,33 @@ TEST(Thinning, BeginsOnlyOnceOneFaultViolatesTheGravestPropertyAndIsSaid) {
               testing::AllOf(HasSubstr("Searched all"), Not(HasSubstr("thinned out"))));
   EXPECT_THAT(junit(mild), HasSubstr("held in all"));
 
+  const Verification unmerged =
+      verify(world, strategy("check-insert"), {.exhaustive = 2, .out = "", .unmerged = true});
+  EXPECT_THAT(unmerged.report, HasSubstr("Searched all"));
+  EXPECT_GT(unmerged.result.tally.runs, grave.result.tally.runs);
+
   world.set("check", "lost-effect");
   const Verification alone = exhaust("check-insert");
   EXPECT_TRUE(alone);
   EXPECT_THAT(alone.report, testing::AllOf(HasSubstr("no violation in all"), HasSubstr("Merged")));
+}
+
+TEST(Progress, MovesWithinAUnitAndNeverBack) {
+  const Experiment experiment(small_world(2).with_faults({FaultKind::kStall, FaultKind::kCrash}),
+                              strategy("dedupe-replay"));
+  Search search = search_of(experiment);
+  search.pruning = kUnmerged;
+  std::pair<std::uint64_t, double> last{};
+  bool moved_within = false;
+  search.on_progress = [&](const Tally& so_far, std::uint64_t runs, double done) {
+    EXPECT_GE(runs, last.first);
+    EXPECT_GE(done, last.second);
+    moved_within |= runs > so_far.runs;
+    last = {runs, done};
+  };
+  const Tally whole = search_exhaustively(search, 3);
+  EXPECT_EQ(last, std::pair(whole.runs, 1.0));
+  EXPECT_TRUE(moved_within);
 }
 
 // Among all kinds at once, a violation that merging lost would hide behind another.

@@ -34,7 +34,7 @@ std::string capitals_of(std::string_view expected) {
 std::string found_in(const Experiment& experiment, Seed seed, std::string_view expected,
                      bool hurry) {
   bool done = false;
-  const auto note_progress = [&](const Tally& so_far, double /*share*/) {
+  const auto note_progress = [&](const Tally& so_far, std::uint64_t /*runs*/, double /*share*/) {
     done = hurry && letters_of(so_far, expected) == capitals_of(expected);
   };
   const Tally tally = search_randomly({.make_simulator = experiment.simulators(),

@@ -77,6 +77,8 @@ Gateway::Answer Gateway::answer_charge(const GatewayCall& call) {
     kept = {operation, Status::kDone, engine().history.effects.back().id};
   }
   by_key_.emplace(std::pair(call.effect, call.key), kept);
+  // A refusal is kept under its key too, with no charge to show it.
+  if (StateKeys* states = engine().states()) states->wrote(call.site);
   if (options_.retention < kDurationMax) {
     expiries_.push_back({engine().now() + options_.retention, call.effect, call.key});
     engine().expect_deadline(expiries_.back().at);

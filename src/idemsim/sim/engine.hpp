@@ -66,6 +66,9 @@ class Engine {
 
   [[gnu::always_inline]] void send(Message& message) {
     message.sent = now();
+    if (states_ != nullptr) [[unlikely]] {
+      states_->sent(message);
+    }
     const std::uint64_t leg = std::uint64_t{message.site.step} << 1 | (message.is_reply ? 1U : 0U);
     const Duration spread(random(message.site.actor->id, leg).below(latency_values_));
     queue_.schedule(options_.latency_min + spread, message);

@@ -11,6 +11,11 @@ namespace {
 constexpr std::uint64_t kExpiryAction = hash_text("expiry");
 constexpr std::uint64_t kEnd = hash_text("end");
 
+// It matters only to a task that waits for it, and that task has noted what it says.
+bool is_reply_to_call(const Message& message) {
+  return message.is_reply && message.type == Message::Type::kCall;
+}
+
 bool is_store(const Endpoint& node) {
   return node.role() != Role::kServer && node.role() != Role::kCaller;
 }
@@ -21,7 +26,8 @@ void StateKeys::begin_run(const Engine& engine) {
   engine_ = &engine;
   tasks_.clear();
   family_histories_.clear();
-  held_.clear();
+  underway_.clear();
+  sender_history_ = 0;
   holds_.clear();
   last_seen_by_store_ = nullptr;
   store_ = {};
@@ -81,10 +87,23 @@ void StateKeys::ended(const Actor& actor) {
   tasks_.erase(tasks_.begin() + (task - tasks_.data()));
 }
 
+void StateKeys::sent(const Message& message) {
+  if (!by_history() || is_reply_to_call(message)) return;
+  // A connection's closing has an actor of its own, below the task's.
+  const Task* sender = find(message.site.actor);
+  if (sender == nullptr && message.type == Message::Type::kNotice)
+    sender = find(message.site.actor->parent);
+  underway_.push_back({&message, nullptr, history_of(sender)});
+}
+
 void StateKeys::arriving(const Message& message) {
-  const auto held = std::ranges::find(held_, &message, &Held::message);
-  late_sender_history_ = held != held_.end() ? held->sender_history : 0;
-  if (held != held_.end()) held_.erase(held);
+  sender_history_ = 0;
+  if (const auto found = std::ranges::find(underway_, &message, &Underway::message);
+      found != underway_.end()) {
+    sender_history_ = found->sender_history;
+    *found = underway_.back();
+    underway_.pop_back();
+  }
   if (is_store(*message.to)) store_ = message.to->id();
   if (is_store(*message.from)) store_ = message.from->id();
   if (!by_history() || message.link != Link::kCall || message.stage != Message::Stage::kSent)
@@ -96,7 +115,7 @@ void StateKeys::arriving(const Message& message) {
 }
 
 void StateKeys::held(const Message& message, const Endpoint* node) {
-  held_.push_back({&message, node, history_of(find(message.site.actor))});
+  if (!is_reply_to_call(message)) underway_.push_back({&message, node, sender_history_});
 }
 
 void StateKeys::see_store(const Site& site, bool wrote) {
@@ -109,7 +128,7 @@ void StateKeys::see_store(const Site& site, bool wrote) {
     if (task->call != nullptr) note(*task, task->call->outcome());
   }
   // A call whose task has moved on still writes what that task gave it.
-  if (wrote) write(site.action, task != nullptr ? history_of(task) : late_sender_history_);
+  if (wrote) write(site.action, task != nullptr ? history_of(task) : sender_history_);
 }
 
 void StateKeys::read(const Site& site) { see_store(site, false); }

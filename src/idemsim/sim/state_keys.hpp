@@ -50,8 +50,10 @@ class StateKeys {
   void caller_timed_out(ActorId attempt);
   void ended(const Actor& actor);
 
+  void sent(const Message& message);
   void arriving(const Message& message);
-  // By a pause or a partition of `node` or, with none, by a fault of its own.
+  // The arriving message or a copy of it: by a pause or a partition of `node` or, with none, by a
+  // fault of its own.
   void held(const Message& message, const Endpoint* node = nullptr);
 
   // The next three are about this store, or the one that the last message came to or from.
@@ -75,9 +77,9 @@ class StateKeys {
     std::uint32_t step_number = 0;
     bool caller_left = false;
   };
-  struct Held {
+  struct Underway {
     const Message* message;
-    const Endpoint* node;
+    const Endpoint* held_by;
     std::uint64_t sender_history;
   };
 
@@ -94,7 +96,7 @@ class StateKeys {
   [[nodiscard]] std::uint64_t state(const Actor* acting);
   [[nodiscard]] std::uint64_t stores() const;
   [[nodiscard]] std::uint64_t tasks(const Actor* acting);
-  [[nodiscard]] std::uint64_t held_messages();
+  [[nodiscard]] std::uint64_t messages();
   [[nodiscard]] std::uint64_t open_faults() const;
   [[nodiscard]] std::uint64_t outcome();
   [[nodiscard]] std::uint64_t with_neighbours(const Task& task);
@@ -109,11 +111,11 @@ class StateKeys {
   const Engine* engine_ = nullptr;
   std::vector<Task> tasks_;
   std::vector<std::uint64_t> family_histories_;
-  std::vector<Held> held_;
+  std::vector<Underway> underway_;
   std::vector<const Strike*> holds_;
   const Strike* ending_ = nullptr;  // While the key of its end is worked out.
   const Actor* last_seen_by_store_ = nullptr;
-  std::uint64_t late_sender_history_ = 0;  // Of the last message to arrive, if it had been held.
+  std::uint64_t sender_history_ = 0;  // Of the last message to arrive.
   NodeId store_{};
   std::vector<std::uint64_t> store_histories_;  // By NodeId.
   std::vector<std::uint64_t> writes_;           // Each action once, the latest last.

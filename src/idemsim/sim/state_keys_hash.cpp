@@ -23,6 +23,7 @@ StateKey StateKeys::key_of(const Offer& offer) {
   if (blind_) return StateKey::kUnique;
   const Task* task = find(offer.site.actor);
   std::uint64_t key = mix(state(offer.site.actor), task != nullptr ? with_neighbours(*task) : 0);
+  if (task == nullptr && by_history()) key = mix(key, sender_history_);
   key = mix(mix(key, raw(offer.site.actor->operation)), offer.site.action);
   return StateKey{mix(mix(mix(key, raw(offer.kind)), raw(offer.point)), offer.choices)};
 }
@@ -45,7 +46,7 @@ std::uint64_t StateKeys::victim_of(const Offer& offer) {
 std::uint64_t StateKeys::state(const Actor* acting) {
   std::uint64_t hash = mix(stores(), engine_->faults.strikes().size());
   hash = mix(hash, tasks(acting));
-  hash = mix(hash, held_messages());
+  hash = mix(hash, messages());
   hash = mix(hash, open_faults());
   return mix(hash, outcome());
 }
@@ -88,12 +89,11 @@ std::uint64_t StateKeys::describe(const Task& task) const {
   return mix(mix(hash, history_of(&task)), task.caller_left ? 1 : 0);
 }
 
-std::uint64_t StateKeys::held_messages() {
-  for (const auto& [message, node, sender_history] : held_) {
+std::uint64_t StateKeys::messages() {
+  for (const auto& [message, node, sender_history] : underway_) {
     if (node != nullptr && !by_history()) continue;
-    // A reply matters only to a task that waits for it, and that task stands for its call too.
-    const bool awaited = at_step(message->site) != nullptr;
-    if (message->link == Link::kCall && (message->is_reply || awaited)) continue;
+    // A task stands for the call that it waits for.
+    if (message->link == Link::kCall && at_step(message->site) != nullptr) continue;
     std::uint64_t hash = mix(message->site.action, raw(message->site.actor->operation));
     if (by_history()) hash = mix(hash, sender_history);
     hash = mix(hash, message->is_reply ? 1 : 0);
