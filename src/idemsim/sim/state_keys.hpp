@@ -23,7 +23,7 @@ enum class Merging : std::uint8_t {
 };
 
 // Stands for a state and the decision taken in it.
-enum class StateKey : std::uint64_t { kUnique = 0 };
+enum class StateKey : std::uint64_t { kUnique = UINT64_MAX };
 
 class StateKeys {
  public:
