@@ -73,14 +73,17 @@ bool QuietProbe::quiet() {
   if (threads_.empty() || newest_id() != newest_id_) list_threads();
   const auto before = processor_time();
   quiet_at_.reset();
+  // Zombies alone are a process that has exited, and whose status is still to come.
+  bool any_sleeps = false;
   for (auto thread = threads_.begin(); thread != threads_.end(); ++thread) {
     const char state = thread_state(*thread);
+    any_sleeps |= state == 'S';
     if (is_at_rest(state)) continue;
     std::rotate(threads_.begin(), thread, thread + 1);
     if (state == kThreadGone) list_threads();
     return false;
   }
-  if (threads_.empty() || processor_time() != before || newest_id() != newest_id_) return false;
+  if (!any_sleeps || processor_time() != before || newest_id() != newest_id_) return false;
   quiet_at_ = before;
   return true;
 }
