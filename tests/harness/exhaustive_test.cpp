@@ -47,7 +47,7 @@ TEST(Exhaustive, FindsWhatTakesTwoFaultsOnlyWithTwo) {
                   .violates("duplicate-effect"));
 }
 
-TEST(LongExhaustive, NoRuleAboutPollsOrStatesLosesAVerdictOfTheUnprunedSearch) {
+TEST(LongExhaustive, NoRuleLosesAVerdictOfTheUnprunedSearch) {
   using enum FaultKind;
   Scenario small = small_world(2);
   for (const FaultKinds kinds : {FaultKinds{kDuplicate, kStall, kCrash},
@@ -55,6 +55,7 @@ TEST(LongExhaustive, NoRuleAboutPollsOrStatesLosesAVerdictOfTheUnprunedSearch) {
     expect_same_verdicts(small.with_faults(kinds), kUnpruned,
                          {{true, false, false, false},
                           {false, true, false, false},
+                          {false, false, true, false},
                           {false, false, false, true},
                           {}});
   }
