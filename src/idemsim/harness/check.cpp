@@ -52,7 +52,7 @@ class Checker {
         result_(empty_result(experiment)) {
     result_.bounds.method =
         options.exhaustive ? Bounds::Method::kExhaustive : Bounds::Method::kRandom;
-    if (!result_.bounds.properties.empty()) search_.gravest = result_.bounds.properties.front();
+    search_.gravest = result_.bounds.properties.front();
     result_.bounds.seed = options.seed;
     result_.bounds.faults_max = options.exhaustive.value_or(0);
     result_.bounds.shard = options.shard;

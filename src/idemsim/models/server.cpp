@@ -53,12 +53,12 @@ class HandlerFiber final : public ServerFiber, private Event {
   }
 
   void respond() {
-    if (StateKeys* states = engine().states()) states->ended(actor());
+    report_end();
     message_.respond(engine(), site_, status_, body_);
   }
 
   void abandon() {
-    if (StateKeys* states = engine().states()) states->ended(actor());
+    report_end();
     message_.abandon(engine());
   }
 

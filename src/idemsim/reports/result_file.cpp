@@ -59,6 +59,7 @@ Bounds read_bounds(const Json& object) {
                 .properties = object.at("properties"),
                 .has_database = object.at("database") != "none",
                 .conditions = object.at("conditions")};
+  if (bounds.properties.empty()) throw InputError("it checks no property");
   if (bounds.method == Bounds::Method::kExhaustive)
     bounds.faults_max = small_count_at(object, "faults_max");
   return bounds;
@@ -213,8 +214,6 @@ CheckResult read_shard(std::string_view text, const std::string& file) {
     result.tally.digest = hex_at(root, "digest");
     result.tally.merging = static_cast<Merging>(
         find_name("merging", root.at("searched").value("merging", "none"), kMergingNames));
-    if (result.was_thinned() && result.bounds.properties.empty())
-      throw InputError("it checks no property");
     read_exercised(root.at("exercised"), result.tally);
     read_shard_part(root.at("shard"), result);
     if ((root.at("verdict") == "violated") == result.candidates.empty())

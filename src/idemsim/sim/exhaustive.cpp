@@ -68,7 +68,7 @@ class ExhaustiveSearch {
       if (plan.size() == faults)
         tally.add(result, simulator, search_.seed, {group, tally.runs_by_group[group]++});
     };
-    return {faults, faults < 2 ? Merging::kNone : merging_, go_on, count};
+    return {faults, merging_, go_on, count};
   }
 
   // The empty plan, and every plan of one fault.
@@ -175,6 +175,7 @@ class ExhaustiveSearch {
   const Search& search_;
   std::uint32_t faults_max_;
   std::uint32_t faults_ = 1;  // Of the plans that are being counted.
+  // None until the plans of one fault are over. Workers read it while `total_` is being added to.
   Merging merging_ = Merging::kNone;
   std::vector<Branch> roots_;
   Batch batch_;

@@ -103,7 +103,7 @@ void Fiber::end(bool returned) {
   std::exchange(root_, nullptr)->destroy();
   on_end(returned);
   // A handler has one more step, its response.
-  if (kind_ != Kind::kHandler && engine_.states() != nullptr) engine_.states()->ended(actor_);
+  if (kind_ != Kind::kHandler) report_end();
 }
 
 void Fiber::fail(const Failure& why) {

@@ -77,6 +77,10 @@ class Fiber : public TaskStack {
   virtual void on_end(bool returned) = 0;
   // Offers the faults that strike before a step. If one does, `then` takes the step later, if ever.
   bool interrupted(const Site& site, bool business, Event& then);
+  // It will take no more steps.
+  void report_end() const {
+    if (StateKeys* states = engine_.states()) states->ended(actor_);
+  }
 
  private:
   friend class Process;

@@ -8,7 +8,7 @@
 
 namespace idemsim {
 
-// Remembers which actors have met a key. It is emptied at every write, so that takes no time.
+// Remembers which actors have met a key. Emptying it takes no time, since it is done often.
 class Sightings {
  public:
   struct Entry {
